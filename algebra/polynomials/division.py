@@ -1,0 +1,77 @@
+"""Division with remainder in any monomial order, and factoring."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Sequence
+from operator import add, ge, sub
+from typing import TYPE_CHECKING, Any
+
+from algebra.polynomials.coercion import Number, to_coefficient, to_number
+from algebra.polynomials.expansion import check_dense_size
+from algebra.polynomials.orders import order_keys
+from algebra.runtime import checkpoint
+
+if TYPE_CHECKING:
+    from algebra.polynomials.polynomial import Polynomial
+
+Vector = tuple[int, ...]
+
+
+def divide(dividend: Polynomial, divisors: Sequence[Polynomial]) -> tuple[list[Polynomial], Polynomial]:
+    """Return the quotients and the remainder of the textbook division algorithm."""
+    ring, prime = dividend.ring, dividend.ring.characteristic
+    size = len(ring.names)
+    quotients: list[dict[Vector, Any]] = [{} for _ in divisors]
+    remainder = {}
+    reducers = []
+    for divisor, quotient in zip(divisors, quotients, strict=True):
+        if divisor:
+            (head, leading), *tail = _keyed_terms(divisor)
+            reducers.append((head, pow(leading, -1, prime) if prime else 1 / leading, tail, quotient))
+    pending = dict(_keyed_terms(dividend))
+    heap = list(pending)
+    while heap:
+        checkpoint()
+        monomial = heapq.heappop(heap)
+        coefficient = to_coefficient(pending.pop(monomial), prime)
+        if not coefficient:
+            continue
+        start = len(monomial) - size
+        exponents = monomial[start:]
+        for head, inverse, tail, quotient in reducers:
+            if all(map(ge, exponents, head[start:])):
+                shift = tuple(map(sub, monomial, head))
+                scale = quotient[shift[start:]] = to_coefficient(coefficient * inverse, prime)
+                for other, value in tail:
+                    product = tuple(map(add, shift, other))
+                    if product not in pending:
+                        heapq.heappush(heap, product)
+                    pending[product] = pending.get(product, 0) - scale * value
+                break
+        else:
+            remainder[exponents] = coefficient
+    return [ring.from_terms(quotient) for quotient in quotients], ring.from_terms(remainder)
+
+
+def _keyed_terms(polynomial: Polynomial) -> list[tuple[Vector, Any]]:
+    """Return the terms, each monomial as its negated order key followed by its exponents.
+
+    Such vectors add when monomials multiply, and the least vector is the greatest monomial.
+    """
+    terms = polynomial.to_terms()
+    keys = (-order_keys(polynomial.ring.order, terms.exponents).T).tolist()
+    rows = zip(keys, terms.exponents.tolist(), terms.coefficients(), strict=True)
+    return [((*key, *exponents), coefficient) for key, exponents, coefficient in rows]
+
+
+def factor(polynomial: Polynomial) -> tuple[Number, list[tuple[Polynomial, int]]]:
+    """Return the constant and the primitive irreducible factors, in a fixed order."""
+    ring = polynomial.ring
+    check_dense_size("factoring", polynomial.to_flint())
+    factors = [(ring.from_flint(f).primitive(), int(k)) for f, k in polynomial.to_flint().factor()[1]]
+    factors.sort(key=lambda pair: (pair[0].degree(), len(pair[0]), str(pair[0])))
+    constant = ring(polynomial.leading_coefficient())
+    for irreducible, multiplicity in factors:
+        constant /= ring(irreducible.leading_coefficient()) ** multiplicity
+    return to_number(constant.to_flint().leading_coefficient()), factors
