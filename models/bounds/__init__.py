@@ -1,3 +1,5 @@
 """Tables with fixed margins: bounds on their cells, and counting and listing them."""
 
-__all__: list[str] = []
+from models.bounds.counting import count_tables, list_tables
+
+__all__ = ["count_tables", "list_tables"]

@@ -1,0 +1,121 @@
+"""Counting and listing the tables with given margins."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from algebra.runtime import checkpoint, parallel_map, progress
+from models.bounds.margins import FixedMargins, Int64s, Known, Margins, read_margins
+
+if TYPE_CHECKING:
+    from models.bounds.equations import Equations
+
+BATCH_CELLS = 2**16
+
+
+def count_tables(
+    table: Any = None,
+    margins: Margins | None = None,
+    *,
+    shape: Sequence[int] | None = None,
+    capacities: Any = None,
+    known: Known | None = None,
+) -> int:
+    """Return the number of tables of counts with the given margins. The arguments are `cell_bounds`'s.
+
+    Margins that disagree where they overlap raise an error. Any other contradiction gives 0.
+
+    Examples
+    --------
+    >>> count_tables([[2, 1], [1, 3]], [0, 1])
+    4
+    >>> count_tables(margins={(0, 1): 1, (0, 2): 1, (1, 2): 1}, shape=(4, 4, 4))  # Latin squares
+    576
+    """
+    split = _split(read_margins(table, margins, shape, capacities, known))
+    if split is None:
+        return 0
+    count = 1
+    for factor in parallel_map(_count, [part for _, part in split[1]]):
+        count *= factor
+    return count
+
+
+def list_tables(
+    table: Any = None,
+    margins: Margins | None = None,
+    *,
+    shape: Sequence[int] | None = None,
+    capacities: Any = None,
+    known: Known | None = None,
+) -> Iterator[Int64s]:
+    """Return an iterator that finds the tables of `count_tables` as they are asked for, each a new array.
+
+    Examples
+    --------
+    >>> sorted(table.tolist() for table in list_tables(margins={0: [1, 1], 1: [1, 1]}))
+    [[[0, 1], [1, 0]], [[1, 0], [0, 1]]]
+    """
+    return _tables(read_margins(table, margins, shape, capacities, known))
+
+
+def _split(fixed: FixedMargins) -> tuple[Int64s, list[tuple[Int64s, Equations]]] | None:
+    """Return the values of the forced cells and the independent groups of the others, or None."""
+    from models.bounds.equations import Equations
+    from models.bounds.search import propagate
+
+    equations = Equations.of(fixed)
+    box = propagate(equations, equations.lower, equations.upper)
+    return None if box is None else (box[0], list(equations.independent_parts(*box)))
+
+
+def _count(equations: Equations) -> int:
+    from models.bounds.search import is_finished, search_for
+
+    search, count = search_for(equations), 0
+    with progress("counting tables") as report:
+        while not is_finished(search):
+            count += search.advance(np.empty((0, 0), np.int64))
+            report(f"{count:,} so far")
+    return count
+
+
+def _solutions(equations: Equations) -> Iterator[Int64s]:
+    from models.bounds.search import is_finished, search_for
+
+    search, size, batch = search_for(equations), equations.lower.size, 1
+    while not is_finished(search):
+        checkpoint()
+        found = np.empty((batch, size), np.int64)
+        yield from found[: search.advance(found)]
+        batch = min(2 * batch, 1 + BATCH_CELLS // size)
+
+
+def _tables(fixed: FixedMargins) -> Iterator[Int64s]:
+    split = _split(fixed)
+    if split is None:
+        return
+    current, parts = split
+    runs = [_solutions(equations) for _, equations in parts]
+
+    def step(index: int) -> bool:
+        solution = next(runs[index], None)
+        if solution is not None:
+            current[parts[index][0]] = solution
+        return solution is not None
+
+    if not all(step(index) for index in range(len(parts))):
+        return
+    while True:  # an odometer over the independent parts
+        yield current.reshape(fixed.shape).copy()
+        for index, (_, equations) in enumerate(parts):
+            if step(index):
+                break
+            if index + 1 < len(parts):
+                runs[index] = _solutions(equations)
+                step(index)
+        else:
+            return
