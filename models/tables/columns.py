@@ -16,6 +16,8 @@ from algebra.runtime import checkpoint
 from models.tables.counts import Int64s, read_number, whole_count
 from models.tables.reading import clean_label
 
+_WHOLE = re.compile(r"(-?\d{1,18}([.,]0{1,2}|([.,]\d+)?[eE]\+\d\d)?)?")
+
 
 @dataclass(frozen=True)
 class Column:
@@ -35,8 +37,8 @@ class Column:
         declared = keep_categories and isinstance(values.dtype, pd.CategoricalDtype)
         codes, found = (values.array.codes, values.array.categories) if declared else pd.factorize(values)
         texts = [_text(value) for value in found.tolist()] + ([""] if (codes < 0).any() else [])
-        if all(re.fullmatch(r"(-?\d+([.,]0{1,2})?)?", text) for text in texts):
-            texts = [re.sub(r"[.,]0+$", "", text) for text in texts]
+        if all(_WHOLE.fullmatch(text) for text in texts):
+            texts = [_plain_number(text) for text in texts]
         recode, labels = pd.factorize(np.array(texts, dtype=object))
         return Column(clean_label(str(name)), recode[codes], labels.tolist(), declared)
 
@@ -145,3 +147,9 @@ def _text(value: object) -> str:
     if isinstance(value, float) and read_number(str(value), ".") != read_number(str(value), ","):
         return f"{value}0"  # never to be taken for grouped digits
     return clean_label(str(value))
+
+
+def _plain_number(text: str) -> str:
+    """Return 2 for 2.0 or 2.00E+00, which is how other programs write a level's code."""
+    number = None if text.isdecimal() else read_number(text)
+    return str(int(number)) if number is not None and number == int(number) else text

@@ -105,7 +105,7 @@ def _from_crosstab(
     else:
         factors = [factor.in_order(alphabetical=True) for factor in factors]
     values = frame.to_numpy()
-    if values.dtype == object or (values.dtype.kind == "f" and (values > 2**53).any()):
+    if values.dtype == object or (values.dtype.kind == "f" and (values >= 2**53).any()):
         values = frame.astype(object).where(frame.notna(), None).to_numpy()
     counts = whole_counts(values.ravel(), lambda index: place(index[0]))
     table = tabulate(factors, counts, missing, place)

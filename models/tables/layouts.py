@@ -41,12 +41,20 @@ def table_from_records(
     columns = [Column.of(name, values, unit != "line") for name, values in records.items()]
     chosen = [variables] if isinstance(variables, str) else variables
 
+    for column in list(columns) if chosen is None else []:
+        wanted = normal_name(column.name) in COUNT_NAMES or column.name == count
+        if column.labels == [""] and not wanted and len(columns) > 1:
+            note(f"the column {column.name!r} is empty, and is left out")
+            columns = [other for other in columns if other is not column]
+
     def place(row: int) -> str:
         return f"{unit} {records.index[row]}"
 
     counter = None if count is None else _find(columns, count)
     if counter is None and layout in (None, "cells"):
         counter = _named_counts(columns, layout, chosen or ())
+    if counter is None and layout in (None, "grid") and chosen is None:
+        columns = _row_labels_first(columns, layout)
     if counter is None and (layout == "grid" or (layout is None and _is_grid(columns, chosen))):
         return _from_grid(columns, chosen, place, thousands)
     if chosen is None:
@@ -61,6 +69,9 @@ def table_from_records(
     counts = None if counter is None else counter.counts(place, thousands)
     if counts is not None and _is_grand_total(factors, counts, place):
         factors, counts = [factor.select(slice(-1)) for factor in factors], counts[:-1]
+    if counts is None and _is_marked_total(factors[0]) and "total" in normal_name(factors[0].label(-1)):
+        note(f"{place(len(records) - 1)} holds totals, and is not counted as a respondent")
+        factors = [factor.select(slice(-1)) for factor in factors]
     return tabulate([factor.in_order(counts is None) for factor in factors], counts, missing, place)
 
 
@@ -160,6 +171,11 @@ def _unnamed_counts(columns: list[Column], layout: Layout | None, chosen: Sequen
                 return column
             if not any(other.is_distinct for other in others):
                 raise _count_or_variable(column, "it holds numbers, and no other row has the same labels")
+    if layout is None and not chosen and rows <= LONGEST_NUMBERED_GRID:
+        for column in columns:
+            values = [number for number in column.numbers if number is not None]
+            if 2 * len(values) >= rows and max(values) > 10 and len(columns) > 1:
+                raise _count_or_variable(column, "it holds many different numbers")
     if layout == "cells":
         raise InputError(
             f"name the column of counts with count=; the columns are {[c.name for c in columns]}"
@@ -174,10 +190,32 @@ def _count_or_variable(column: Column, reason: str) -> InputError:
     )
 
 
+def _row_labels_first(columns: list[Column], layout: Layout | None) -> list[Column]:
+    """Move the row labels of a grid to the front; a grid has one column of words, all different."""
+    words = [column for column in columns if not column.is_numeric]
+    numbers = [column for column in columns if column.is_numeric]
+    if len(numbers) < 2 or not words or (layout is None and all(c.looks_coded for c in numbers)):
+        return columns
+    if len(words) == 1:
+        return words + numbers if words[0].is_distinct else columns
+    if (
+        layout is None
+        and len(columns[0].codes) <= LONGEST_NUMBERED_GRID
+        and distinct_rows(words) == len(columns[0].codes)
+    ):
+        raise InputError(
+            f"this looks like a grid of counts, but both {words[0].name!r} and {words[1].name!r} hold words; "
+            "keep one column of row labels, name the counts with count=, or pass layout='respondents'"
+        )
+    return columns
+
+
 def _is_grid(columns: list[Column], chosen: Sequence[str] | None) -> bool:
     first, *rest = columns
     if chosen is not None and any(column.name in chosen for column in rest):
         return False
+    if "\\" in first.name and len(rest) > 1:
+        return True
     if len(rest) < 2 or not all(column.is_numeric for column in rest):
         return False
     if not first.is_distinct:
@@ -188,6 +226,11 @@ def _is_grid(columns: list[Column], chosen: Sequence[str] | None) -> bool:
     coded = all(column.looks_coded for column in rest)
     if coded and len(first.codes) > LONGEST_NUMBERED_GRID and first.numbers_the_rows:
         return False
+    if corner and first.is_numeric and not coded and first.in_order(False).labels != first.labels:
+        raise InputError(
+            f"the first column, {first.name!r}, may hold counts or the row labels of a grid; "
+            "add a column of row labels, or pass layout='grid' or layout='respondents'"
+        )
     numbered_columns = all(column.name.isdecimal() for column in rest)
     if coded and not numbered_columns and (first.is_numeric or len(first.codes) > LONGEST_NUMBERED_GRID):
         raise InputError(
@@ -241,10 +284,16 @@ def _from_grid(
     return tabulate([down, across], counts, "error", lambda entry: place(entry // len(rest)))
 
 
+def _is_marked_total(factor: Column) -> bool:
+    """Return whether the last row, and no other, has a label such as Total."""
+    marked = len(factor.codes) > 2 and normal_name(factor.label(-1)) in TOTAL_NAMES
+    return marked and int(np.count_nonzero(factor.codes == factor.codes[-1])) == 1
+
+
 def _is_grand_total(factors: list[Column], counts: Int64s, place: Place) -> bool:
     """Return whether the last row is the sum of the others, and is labelled so."""
-    labelled = [f for f in factors if normal_name(f.label(-1)) in TOTAL_NAMES]
-    if len(counts) < 3 or not any(np.count_nonzero(f.codes == f.codes[-1]) == 1 for f in labelled):
+    labelled = [factor for factor in factors if _is_marked_total(factor)]
+    if not labelled:
         return False
     above = sum(counts[:-1].tolist())
     if counts[-1] == above:

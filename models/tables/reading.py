@@ -7,6 +7,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +19,18 @@ from models.tables.counts import read_number
 
 SEPARATORS = ("\t", ";", ",", "|")
 SAMPLE_ROWS = 200  # the separator and the header are found from the top of the file
-CHUNK_FIELDS = 2**21  # read between two checkpoints
+CHUNK_CHARACTERS = 2**22  # read between two checkpoints
+
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF10, 0xFF5B) if chr(code).isalnum()} | {0xFEFF: None}
 
 Row = tuple[int, list[str]]  # the line on which a row starts, and its fields
 
 
 def clean_label(text: str) -> str:
-    """Return `text` with its spaces and accents in one canonical form."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("\ufeff", "").split())
+    """Return `text` with its spaces, accents and full-width letters in one canonical form."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_NARROW)
+    return " ".join(text.split())
 
 
 def read_records(
@@ -59,6 +64,8 @@ def read_records(
         names = ["", *names]  # R's write.table gives the row labels no heading
     records = _read_body(text, separator, rows[start + 1][0], max(map(len, [names, *body])))
     records = _name_columns(records, names, rows[start][0])
+    if header_line is None:
+        _check_header(records, rows[start][0])
     records.attrs["separator"] = separator
     return records
 
@@ -187,32 +194,13 @@ def _read_body(text: str, separator: str, first_line: int, width: int) -> Any:
     import pandas as pd
 
     text = text.split("\n", first_line - 1)[-1]
-    chunks = []
-    try:
-        with pd.read_csv(
-            io.BytesIO(
-                (separator * width + "\n" + text).encode()
-            ),  # a spare column, for a trailing separator
-            sep=separator,
-            header=None,
-            dtype="category",
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            low_memory=False,
-            chunksize=max(2, CHUNK_FIELDS // (width + 1)),
-        ) as reader:
-            for chunk in reader:
-                checkpoint()
-                chunks.append(chunk)
-    except pd.errors.ParserError:
-        raise _malformed(text, separator, first_line, width) from None
+    chunks = list(_chunks(text, separator, first_line, width))
     columns = {}
-    blank = np.ones(sum(map(len, chunks)) - 1, dtype=bool)
+    blank = np.ones(sum(map(len, chunks)), dtype=bool)
     lines = np.ones(len(blank), dtype=np.int64)
     for column in range(width + 1):
         checkpoint()
-        raw = pd.api.types.union_categoricals([chunk[column] for chunk in chunks])[1:]
+        raw = pd.api.types.union_categoricals([chunk[column].array for chunk in chunks])
         texts = raw.categories.tolist()
         recode, labels = pd.factorize(np.array([clean_label(label) for label in texts], dtype=object))
         columns[column] = pd.Categorical.from_codes(recode[raw.codes], labels, validate=False)
@@ -222,6 +210,33 @@ def _read_body(text: str, separator: str, first_line: int, width: int) -> Any:
     index = pd.Index(first_line + np.cumsum(lines) - lines, name="line")
     records = pd.DataFrame(columns, index=index)
     return records[~blank] if blank.any() else records
+
+
+def _chunks(text: str, separator: str, first_line: int, width: int) -> Iterator[Any]:
+    """Parse the text in pieces. pandas' own chunks do not check the length of their first row."""
+    import pandas as pd
+
+    top = separator * width + "\n"  # sets the width, with a spare column for a trailing separator
+    start, size = 0, CHUNK_CHARACTERS
+    while start < len(text):
+        checkpoint()
+        end = text.find("\n", start + size) + 1 or len(text)
+        try:
+            yield pd.read_csv(
+                io.BytesIO((top + text[start:end]).encode()),
+                sep=separator,
+                header=None,
+                dtype="category",
+                na_filter=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                low_memory=False,
+            ).iloc[1:]
+            start, size = end, CHUNK_CHARACTERS
+        except pd.errors.ParserError:
+            if end == len(text):
+                raise _malformed(text, separator, first_line, width) from None
+            size *= 2  # the piece may end inside a quoted field
 
 
 def _malformed(text: str, separator: str, first_line: int, width: int) -> InputError:
@@ -259,3 +274,15 @@ def _name_columns(records: Any, names: list[str], header_line: int) -> Any:
         present = np.bincount(values.cat.codes, minlength=len(values.cat.categories)) > 0
         kept[name] = values.cat.remove_categories(values.cat.categories[~present])
     return type(records)(kept)
+
+
+def _check_header(records: Any, line: int) -> None:
+    """Raise if the header is really a row of data, which would otherwise be lost."""
+    names = list(records.columns)
+    recurs = [name != "" and name in records[name].cat.categories for name in names]
+    if all(read_number(name) is not None for name in names) or (recurs[0] and 2 * sum(recurs) > len(names)):
+        repeat = f" (see line {(records[names[0]] == names[0]).idxmax()})" if recurs[0] else ""
+        raise InputError(
+            f"the header on line {line} ({', '.join(names[:4])}) looks like a row of data{repeat}; "
+            f"the file needs one line of column names, and if this is it, pass header_line={line}"
+        )

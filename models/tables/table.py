@@ -403,7 +403,7 @@ def _as_array(counts: Any) -> Any:
     if array.ndim == 0:
         hint = "; use Table.read_csv for a file" if isinstance(counts, str | os.PathLike) else ""
         raise InputError(f"counts must be nested lists or an array, not {type(counts).__name__}{hint}")
-    if array.dtype.kind == "f" and not isinstance(counts, np.ndarray) and (array > 2**53).any():
+    if array.dtype.kind == "f" and not isinstance(counts, np.ndarray) and (array >= 2**53).any():
         return np.array(counts, dtype=object)  # numpy rounds large integers that stand beside floats
     return array
 
