@@ -1,12 +1,16 @@
 """The decorator for compiled kernels.
 
-numba keys its disk cache on the file of a kernel alone, so kernels that call each other share a file.
 A kernel releases the interpreter lock, returns at most a scalar, and runs for a bounded time: Ctrl-C and
 `limits` act between calls.
 """
 
+import inspect
 import sys
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -16,21 +20,48 @@ from algebra.runtime.progress import is_watched
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+# Without numba's reference counting (_nrt), passing an array to a helper costs nothing.
+_HELPER_OPTIONS = {
+    "error_model": "numpy",
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
+
 
 def kernel(function: F) -> F:
     """Compile `function` on first use, and keep the machine code on disk."""
+    sources = _callee_sources(function) - {function.__code__.co_filename}
+    if sources:  # numba names the cache file after the function, and watches only the function's own file
+        function.__qualname__ += f"_{sum(map(_checksum, sources)):x}"
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    try:
+    with suppress(RuntimeError):  # no writable cache folder: compile in each process
         compiled.enable_caching()
-    except RuntimeError:  # no writable cache folder: compile in each process
-        pass
     return cast(F, compiled)
 
 
 def inlined(function: F) -> F:
-    """Compile a small helper into each kernel that calls it. Pass it scalars, not arrays."""
-    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(F, numba.njit(forceinline=True, **options)(function))
+    """Compile a small helper into each kernel that calls it. It may not allocate arrays."""
+    return cast(F, numba.njit(forceinline=True, **_HELPER_OPTIONS)(function))
+
+
+def subroutine(function: F) -> F:
+    """Compile a larger helper that only kernels call. It may not allocate arrays."""
+    return cast(F, numba.njit(**_HELPER_OPTIONS)(function))
+
+
+def _callee_sources(function: Callable[..., Any]) -> set[str]:
+    sources = {function.__code__.co_filename}
+    for name in function.__code__.co_names:
+        callee = function.__globals__.get(name)
+        if type(callee).__module__.startswith("numba") and hasattr(callee, "__wrapped__"):
+            sources |= _callee_sources(inspect.unwrap(cast(Any, callee)))
+    return sources
+
+
+@cache
+def _checksum(path: str) -> int:
+    return zlib.crc32(Path(path).read_bytes())
 
 
 class _CompilationNotice(event.Listener):  # type: ignore[misc]
