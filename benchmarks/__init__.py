@@ -1,0 +1,1 @@
+"""Timings beside other systems; run `python -m benchmarks --help`."""
