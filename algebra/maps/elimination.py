@@ -1,0 +1,92 @@
+"""The kernel of a map by elimination from its graph: the route that applies to every map."""
+
+import itertools
+from collections.abc import Mapping
+
+import numpy as np
+
+from algebra.errors import Undecided
+from algebra.ideals import Ideal
+from algebra.maps.cone import Cone, tangents_at
+from algebra.maps.equations import Equation, spread
+from algebra.maps.evaluation import TermTable
+from algebra.maps.grading import variable_degrees
+from algebra.maps.symmetry import Fractions, orbit
+from algebra.modular import random_primes, rank
+from algebra.polynomials import Polynomial, PolynomialRing
+from algebra.runtime import checkpoint
+
+
+def eliminated(
+    source: PolynomialRing, target: PolynomialRing, fractions: Fractions, fixed: Mapping[str, int], *, proof: bool
+) -> Ideal:
+    """Return the kernel of the map with the parameters in `fixed` set to those values."""
+    free = [name for name in source.names if name not in fixed]
+    denominators = list(dict.fromkeys(bottom for _, bottom in fractions.values() if not bottom.is_constant()))
+    stem = target.fresh_name("t") + "_" * max(map(len, target.names))  # no name in the target is this long
+    unknowns = [f"{stem}{k}" for k in range(len(free) + len(denominators))]
+    ring = PolynomialRing([*unknowns, *target.names], source.characteristic)
+    values = {**fixed, **dict(zip(free, ring.gens, strict=False))}
+    inverses = dict(zip(denominators, ring.gens[len(free) :], strict=False))
+    graph = [inverse * bottom.subs(values, ring) - 1 for bottom, inverse in inverses.items()]
+    for y, (top, bottom) in zip(ring.gens[len(unknowns) :], fractions.values(), strict=True):
+        checkpoint()
+        graph.append(y - top.subs(values, ring) * inverses.get(bottom, ring.one))
+    return ring.ideal(graph).eliminate(unknowns, proof=proof)
+
+
+def spare_parameters(cone: Cone) -> dict[str, int]:
+    """Return values for parameters that can be fixed without making the image smaller, such as scalings."""
+    table, prime = TermTable(cone.projective), next(random_primes())
+    names = cone.images[0].ring.names
+    point = np.random.default_rng().integers(prime, size=len(names))
+    full, fixed = cone.dimension + (not cone.homogenized), {}
+    kept = np.ones(len(names) + 1, bool)
+    for index, value in ((index, value) for value in (1, 2, -3) for index in range(len(names))):
+        if kept[index] and kept.sum() > full:
+            trial, columns = point.copy(), kept.copy()
+            trial[index], columns[index] = value % prime, False
+            image, span = tangents_at(table, trial, prime)
+            if image[-1] and rank(span[:, columns], prime) >= full:
+                point, kept, fixed[names[index]] = trial, columns, value
+    return fixed
+
+
+def reduced_generators(ideal: Ideal, *, proof: bool) -> list[Polynomial]:
+    """Return the members of a homogeneous ideal's reduced basis that interpolation would choose.
+
+    They are those whose leading monomials lead nothing in the ideal that the lower degrees generate.
+    """
+    chosen: list[Polynomial] = []
+    leading, counted = np.zeros((0, len(ideal.ring.names)), np.int64), 0
+    for _, forms in itertools.groupby(ideal.groebner_basis(proof=proof), Polynomial.degree):
+        if len(chosen) > counted:
+            lower = ideal.ring.ideal(chosen).groebner_basis(proof=proof)
+            leading, counted = np.array([f.leading_exponents() for f in lower]), len(chosen)
+        chosen += [f.primitive() for f in forms if not (leading <= f.leading_exponents()).all(axis=1).any()]
+    return chosen
+
+
+def generators_by_elimination(
+    cone: Cone, target: PolynomialRing, fractions: Fractions, fixed: Mapping[str, int], *, proof: bool
+) -> list[Polynomial]:
+    """Return the same minimal generators of the cone's ideal that interpolation finds."""
+    ideal = eliminated(cone.images[0].ring, target, fractions, fixed, proof=proof)
+    if cone.homogenized:
+        ideal = ideal.homogenization(cone.ring.names[-1], proof=proof)
+    generators = reduced_generators(ideal, proof=proof)
+    # Fixing parameters can only enlarge the kernel, and it has not if the generators vanish on the cone.
+    if proof and fixed and not all(cone.satisfies(f) for f in generators):
+        raise Undecided("parameters chosen at random points made the image smaller; a new run draws others")
+    if not len(cone.permutations):
+        return generators
+    degrees = variable_degrees(cone.finest_weights)
+    blocks: dict[tuple[int, ...], list[Equation]] = {}
+    for equation in map(Equation.of, generators):
+        blocks.setdefault(tuple(degrees[equation.monomials[0]].sum(axis=0).tolist()), []).append(equation)
+    return [
+        equation.polynomial(cone.ring)
+        for degree, block in blocks.items()
+        if degree == min(orbit(block[0].monomials[0], degrees, cone.permutations))
+        for equation in spread(block, degrees, cone.permutations)
+    ]

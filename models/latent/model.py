@@ -1,0 +1,39 @@
+"""The latent class model."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from models.polynomial.independence import IndependenceModel
+from models.polynomial.mixture import MixtureModel
+from models.polynomial.names import cell_names, indexed
+
+
+class LatentClassModel(MixtureModel):
+    """The tables p_ijk = sum_h w_h a_ih b_jh c_kh: variables that are independent within hidden classes.
+
+    Its variety is a secant variety of the Segre variety. A parameter is named by its variable's letter, its
+    level and then its class. Once an index can exceed 9, all names take underscores, as in `p_1_11`.
+
+    Examples
+    --------
+    >>> model = LatentClassModel((3, 3), classes=2)
+    >>> model.parameter_count, model.dimension()
+    (9, 7)
+    >>> [f.degree() for f in model.ideal().gens]  # the determinant
+    [3]
+    """
+
+    def __init__(self, shape: Iterable[int], classes: int) -> None:
+        super().__init__(IndependenceModel(shape), classes)
+
+    @cached_property
+    def cells(self) -> tuple[str, ...]:
+        return cell_names(self.shape, self._largest_index)
+
+    def __repr__(self) -> str:
+        return f"LatentClassModel({self.shape}, classes={self.classes})"
+
+    def _copy(self, name: str, h: int) -> str:
+        letter = name.rstrip("_0123456789")
+        level = int(name.removeprefix(letter).lstrip("_"))
+        return indexed(letter, [level - 1, h], self._largest_index)

@@ -1,0 +1,53 @@
+"""Shapes of tables, and the names of their cells and parameters."""
+
+import itertools
+import math
+import numbers
+from collections.abc import Iterable, Sequence
+
+from algebra import InputError, LimitExceeded
+
+MAX_CELLS = 20_000  # for anything that writes out one polynomial a cell
+LETTERS = "abcdefghijklmnoqrstuvxyz"  # p names cells, and w the weights of classes
+
+
+def positive_integer(value: object, what: str) -> int:
+    """Return `value` as an int, or raise an error that calls it `what`."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < 1:
+        raise InputError(f"{what} must be a positive whole number, not {value!r}")
+    return int(value)
+
+
+def checked_shape(shape: Iterable[int]) -> tuple[int, ...]:
+    """Return the numbers of levels as a tuple of ints."""
+    if isinstance(shape, str) or not isinstance(shape, Iterable):
+        raise InputError(f"a shape lists the levels of each variable, such as (2, 2, 3), not {shape!r}")
+    levels = tuple(positive_integer(side, "a number of levels") for side in shape)
+    if math.prod(levels) < 2:
+        raise InputError(f"a table needs at least two cells, and the shape {levels} has one")
+    return levels
+
+
+def require_writable(shape: Sequence[int]) -> None:
+    """Refuse a table with too many cells to hold a polynomial for each."""
+    if math.prod(shape) > MAX_CELLS:
+        raise LimitExceeded(
+            f"the table has {math.prod(shape):,} cells, and a model is written out for at most {MAX_CELLS:,}"
+        )
+
+
+def item_letter(position: int) -> str:
+    """Return a, b, ..., z, aa, ab, ... for position 0, 1, ..., without p and w."""
+    rounds, last = divmod(position, len(LETTERS))
+    return (item_letter(rounds - 1) if rounds else "") + LETTERS[last]
+
+
+def indexed(stem: str, indices: Iterable[int], largest: int) -> str:
+    """Return the name for zero-based `indices`, in a model whose largest index is `largest`."""
+    return ("_" if largest > 9 else "").join([stem, *(str(index + 1) for index in indices)])
+
+
+def cell_names(shape: Sequence[int], largest: int) -> tuple[str, ...]:
+    """Return p111, p112, ..., with the last index running fastest."""
+    require_writable(shape)
+    return tuple(indexed("p", cell, largest) for cell in itertools.product(*map(range, shape)))
