@@ -51,7 +51,9 @@ class Block:
         count = widths.max() + SPARE_POINTS if widths.max() <= 4 * FIRST_POINTS else FIRST_POINTS
         while True:
             values = _hadamard(_values(self.monomials[images], points[:, :count], prime)) % prime
-            parts = [nullspace(part[kept][::-1].T, prime) for part, kept in zip(values, survives, strict=True)]
+            parts = [
+                nullspace(part[kept][::-1].T, prime) for part, kept in zip(values, survives, strict=True)
+            ]
             if max(widths - [len(part) for part in parts]) + SPARE_POINTS <= count:
                 break
             count = widths.max() + SPARE_POINTS
@@ -89,7 +91,9 @@ def _values(monomials: Int64s, points: Int64s, prime: int) -> Int64s:
         product = points[first]
         for variables in others:
             product *= points[variables]
-            product -= product // prime * prime  # numpy divides by a scalar far faster than it takes remainders
+            product -= (
+                product // prime * prime
+            )  # numpy divides by a scalar far faster than it takes remainders
         values[start : start + step] = product
     return values.reshape(*monomials.shape[:-1], -1)
 

@@ -13,14 +13,16 @@ is no smaller in any degree than modulo the prime, and the cone's is no larger, 
 Each step needs only that computed polynomials lie in the ideal, so no random choice can make it wrong.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from flint import fmpz, fmpz_mod_poly_ctx, nmod_poly
 
 from algebra.errors import LimitExceeded
-from algebra.ideals import Ideal
 from algebra.maps.cone import Cone
 from algebra.maps.equations import Equation
 from algebra.maps.evaluation import Int64s, residues
@@ -29,6 +31,9 @@ from algebra.modular import rank
 from algebra.polynomials import Polynomial, PolynomialRing
 from algebra.polynomials.terms import Terms
 from algebra.runtime import checkpoint, require_memory, thread_count, thread_map
+
+if TYPE_CHECKING:
+    from algebra.ideals import Ideal
 
 MAX_LENGTH = 2**15
 MAX_SECTIONS = 40
@@ -50,7 +55,10 @@ class Certificate:
         self._unknowns = cone.size - cone.dimension
         rng = np.random.default_rng()
         self._prime = 0
-        while not (fmpz(self._prime).is_prime() and rank(cone.tangents(self._prime)[1], self._prime) >= cone.dimension):
+        while not (
+            fmpz(self._prime).is_prime()
+            and rank(cone.tangents(self._prime)[1], self._prime) >= cone.dimension
+        ):
             self._prime = int(rng.integers(2**23, 2**24))
         # A general linear space of the complementary dimension. Its last coordinate is a general form.
         self._directions = rng.integers(self._prime, size=(cone.size, self._unknowns))
@@ -89,7 +97,9 @@ class Certificate:
             return
         length = apex.degree()
         if length > MAX_LENGTH:
-            raise LimitExceeded(f"the variety has degree up to {length:,}, and a certificate is limited to {MAX_LENGTH:,}")
+            raise LimitExceeded(
+                f"the variety has degree up to {length:,}, and a certificate is limited to {MAX_LENGTH:,}"
+            )
         self._sums, self.length = 2**length - 2, length
         self.verdict = None if self._sums else True
 
@@ -110,13 +120,17 @@ class Certificate:
     @cached_property
     def _monomials(self) -> tuple[list[Int64s], Int64s, Int64s]:
         """The exponents of each degree in the unknowns and 1, in grevlex order; their starts and products."""
-        top, units = max(equation.degree for equation in self.equations), np.eye(self._unknowns + 1, dtype=np.int64)
+        top, units = (
+            max(equation.degree for equation in self.equations),
+            np.eye(self._unknowns + 1, dtype=np.int64),
+        )
         layers = Multidegrees(units)
         orders = [np.lexsort(layers[degree].degrees.T) for degree in range(top + 1)]
         exponents = [layers[degree].degrees[order] for degree, order in enumerate(orders)]
         starts = np.cumsum([0, *map(len, orders)])
         products = [
-            starts[k] + np.argsort(orders[k])[np.stack([layers[k].find(exponents[k - 1] + u) for u in units], axis=1)]
+            starts[k]
+            + np.argsort(orders[k])[np.stack([layers[k].find(exponents[k - 1] + u) for u in units], axis=1)]
             for k in range(1, top + 1)
         ]
         return [np.ascontiguousarray(e[:, :-1]) for e in exponents], starts, np.vstack(products)
@@ -134,12 +148,17 @@ class Certificate:
         for equation in self.equations:
             checkpoint()
             stack = np.zeros(starts[-1], np.int64)
-            monomials, coefficients = np.ascontiguousarray(equation.monomials), residues(equation.coefficients, prime)
+            monomials, coefficients = (
+                np.ascontiguousarray(equation.monomials),
+                residues(equation.coefficients, prime),
+            )
             substitute_forms(monomials, coefficients, forms, products, starts, prime, stack)
             values = stack[starts[equation.degree] : starts[equation.degree + 1]] % prime
             kept = np.flatnonzero(values)
             restricted.append(
-                Polynomial.from_terms(ring, Terms.of(exponents[equation.degree][kept], values[kept].tolist(), prime))
+                Polynomial.from_terms(
+                    ring, Terms.of(exponents[equation.degree][kept], values[kept].tolist(), prime)
+                )
             )
         return ring.ideal(restricted)
 

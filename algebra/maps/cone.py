@@ -68,7 +68,9 @@ class Cone:
 
     def tangents(self, prime: int) -> tuple[Int64s, Int64s]:
         """Return a random point modulo `prime`, and columns that span the tangent space there."""
-        return tangents_at(self.table, np.random.default_rng().integers(prime, size=self.table.variable_count), prime)
+        return tangents_at(
+            self.table, np.random.default_rng().integers(prime, size=self.table.variable_count), prime
+        )
 
     def points(self, count: int, prime: int) -> Int64s:
         """Return random points modulo `prime`, one a column."""

@@ -69,16 +69,27 @@ def prove_dimension(cone: Cone) -> DimensionProof:
         if used := [locus] if locus else conditions.cutting_out():
             kinds = Counter(f"{flattening} has rank at most {most}" for flattening, most in used)
             bounds = "; ".join(f"a {kind}" + f" ({n} such)" * (n > 1) for kind, n in kinds.items())
-            return DimensionProof(found, "flattenings", f"{bounds}, which gives codimension {cone.size - found}")
-    rows = [[f.to_flint() for f in (*row, image)] for row, image in zip(jacobian(cone.images), cone.images, strict=True)]
+            return DimensionProof(
+                found, "flattenings", f"{bounds}, which gives codimension {cone.size - found}"
+            )
+    rows = [
+        [f.to_flint() for f in (*row, image)]
+        for row, image in zip(jacobian(cone.images), cone.images, strict=True)
+    ]
     if exact_rank(rows, found) is not None:
-        return DimensionProof(found, "symbolic rank", "the Jacobian has no higher rank as a matrix of polynomials")
+        return DimensionProof(
+            found, "symbolic rank", "the Jacobian has no higher rank as a matrix of polynomials"
+        )
     search = Interpolation(cone, cone.finest_weights, proof=True)
     while search.degree < MAX_PROOF_DEGREE and search.largest_block(search.degree + 1) <= MAX_PROOF_BLOCK:
         if search.advance() and cut_out_locally(search.generators, cone):
-            reason = f"equations of degree at most {search.degree} have a Jacobian of rank {cone.size - found}"
+            reason = (
+                f"equations of degree at most {search.degree} have a Jacobian of rank {cone.size - found}"
+            )
             return DimensionProof(found, "equations", reason)
-    raise Undecided("no upper bound on the dimension meets the rank of the Jacobian; without proof=True it is returned")
+    raise Undecided(
+        "no upper bound on the dimension meets the rank of the Jacobian; without proof=True it is returned"
+    )
 
 
 def cut_out_locally(equations: Sequence[Equation], cone: Cone) -> bool:

@@ -1,12 +1,14 @@
 """The kernel of a map by elimination from its graph: the route that applies to every map."""
 
+from __future__ import annotations
+
 import itertools
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from algebra.errors import Undecided
-from algebra.ideals import Ideal
 from algebra.maps.cone import Cone, tangents_at
 from algebra.maps.equations import Equation, spread
 from algebra.maps.evaluation import TermTable
@@ -16,9 +18,17 @@ from algebra.modular import random_primes, rank
 from algebra.polynomials import Polynomial, PolynomialRing
 from algebra.runtime import checkpoint
 
+if TYPE_CHECKING:
+    from algebra.ideals import Ideal
+
 
 def eliminated(
-    source: PolynomialRing, target: PolynomialRing, fractions: Fractions, fixed: Mapping[str, int], *, proof: bool
+    source: PolynomialRing,
+    target: PolynomialRing,
+    fractions: Fractions,
+    fixed: Mapping[str, int],
+    *,
+    proof: bool,
 ) -> Ideal:
     """Return the kernel of the map with the parameters in `fixed` set to those values."""
     free = [name for name in source.names if name not in fixed]

@@ -69,7 +69,9 @@ class TermTable:
             checkpoint()
             terms = coefficients
             for variables, exponents in zip(self.variables.T, self.exponents.T, strict=True):
-                terms = terms * _power(points[variables, first : first + step], exponents[:, None], prime) % prime
+                terms = (
+                    terms * _power(points[variables, first : first + step], exponents[:, None], prime) % prime
+                )
             result[nonzero, first : first + step] = np.add.reduceat(terms, starts) % prime
         return result
 

@@ -86,7 +86,9 @@ class RankConditions:
                 return []
             count = math.prod(math.comb(side, size) for side in flattening.cells.shape)
             terms = count * math.factorial(size)
-            require_memory(min(terms, 10**100) * (16 + cone.size), f"the list of {count:,} minors of size {size}")
+            require_memory(
+                min(terms, 10**100) * (16 + cone.size), f"the list of {count:,} minors of size {size}"
+            )
             return [f.primitive() for f in minors(flattening.of(cone.ring.gens), size)]
         if cone.dimension == cone.size - 1:
             for flattening, found in self._deficient(_koszul(self.table)):
@@ -95,7 +97,9 @@ class RankConditions:
                     # The cone is a hypersurface inside the determinant's, so it is that of one factor.
                     f = determinant(flattening.of(cone.ring.gens))
                     point = self.point.tolist()
-                    factors = [g for g, _ in f.factor()[1] if g.evaluate(point) % self.prime == 0] if f else []
+                    factors = (
+                        [g for g, _ in f.factor()[1] if g.evaluate(point) % self.prime == 0] if f else []
+                    )
                     if len(factors) == 1:
                         return factors
         return None
@@ -103,7 +107,9 @@ class RankConditions:
     def _deficient(self, flattenings: Iterator[Flattening]) -> Iterator[tuple[Flattening, int]]:
         for flattening in flattenings:
             checkpoint()
-            if (found := rank(flattening.at(self.point, self.prime), self.prime)) < min(flattening.cells.shape):
+            if (found := rank(flattening.at(self.point, self.prime), self.prime)) < min(
+                flattening.cells.shape
+            ):
                 yield flattening, found
 
     def _normals(self, flattening: Flattening, most: int) -> Int64s:
@@ -149,7 +155,11 @@ class RankConditions:
             terms = np.flatnonzero(groups == group)
             used, places = np.unique(table.variables[terms], return_inverse=True)
             exponents = np.zeros((len(terms), len(used) + 1), np.int64)
-            np.add.at(exponents, (np.arange(len(terms))[:, None], places.reshape(len(terms), -1)), table.exponents[terms])
+            np.add.at(
+                exponents,
+                (np.arange(len(terms))[:, None], places.reshape(len(terms), -1)),
+                table.exponents[terms],
+            )
             images: list[dict[tuple[int, ...], int]] = [{} for _ in range(table.size)]
             for term, row in zip(terms.tolist(), exponents.tolist(), strict=True):
                 images[table.owners[term]][tuple(row)] = int(table.coefficients[term])
@@ -164,7 +174,9 @@ def exact_rank(rows: list[list[Any]], most: int) -> int | None:
     while rows := [row for row in rows if any(row)]:
         if found == most:
             return None
-        _, i, j = min((len(entry), i, j) for i, row in enumerate(rows) for j, entry in enumerate(row) if entry)
+        _, i, j = min(
+            (len(entry), i, j) for i, row in enumerate(rows) for j, entry in enumerate(row) if entry
+        )
         pivot_row = rows.pop(i)
         pivot = pivot_row.pop(j)
         for row in rows:  # Bareiss's fraction-free step
@@ -197,7 +209,8 @@ def _koszul(table: Int64s) -> Iterator[Flattening]:
         (axis, split, power)
         for axis, levels in enumerate(table.shape)
         for power in range(1, min(levels - 1, 8) // 2 + 1)
-        if math.comb(levels, power) * math.comb(levels, power + 1) * table.size // levels <= MAX_KOSZUL_ENTRIES
+        if math.comb(levels, power) * math.comb(levels, power + 1) * table.size // levels
+        <= MAX_KOSZUL_ENTRIES
         for split in _splits([other for other in range(table.ndim) if other != axis])
     )
     for axis, (rows, columns), power in itertools.islice(choices, MAX_FLATTENINGS):
@@ -211,4 +224,6 @@ def _koszul(table: Int64s) -> Iterator[Flattening]:
             for place, level in enumerate(subset):
                 row = smaller[subset[:place] + subset[place + 1 :]]
                 cells[row, :, column], signs[row, :, column] = slices[level], (-1) ** place
-        yield Flattening(cells.reshape(len(smaller) * height, -1), signs.reshape(len(smaller) * height, -1), plain=False)
+        yield Flattening(
+            cells.reshape(len(smaller) * height, -1), signs.reshape(len(smaller) * height, -1), plain=False
+        )

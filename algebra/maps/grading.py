@@ -94,5 +94,7 @@ def finest_grading(known: Integers, tangents: Callable[[int], tuple[Int64s, Int6
 def variable_degrees(weights: Integers) -> Int64s:
     """Return the multidegree of each variable, one a row."""
     if (largest := np.abs(weights).max()) > MAX_WEIGHT:
-        raise LimitExceeded(f"the map has a weight of {largest:,}, and interpolation is limited to {MAX_WEIGHT:,}")
+        raise LimitExceeded(
+            f"the map has a weight of {largest:,}, and interpolation is limited to {MAX_WEIGHT:,}"
+        )
     return np.ascontiguousarray(weights.T, np.int64)

@@ -64,7 +64,10 @@ class Blocks:
             keys = block.keys(cofactors)[:, None]
             for k, (a, b) in zip(dividing, itertools.pairwise(starts), strict=True):
                 checkpoint()
-                yield block.columns(keys[a:b] + block.keys(generators[k].monomials)), generators[k].coefficients
+                yield (
+                    block.columns(keys[a:b] + block.keys(generators[k].monomials)),
+                    generators[k].coefficients,
+                )
 
     def solve(self, points: Int64s, prime: int, indices: Int64s) -> list[tuple[int, Supports, Int64s]]:
         """Return the blocks that have new generators modulo `prime`, with their terms and coefficients."""
@@ -175,10 +178,14 @@ class Interpolation:
         new = [dense(block.columns(block.keys(e.monomials))[None], e.coefficients)[0] for e in equations]
         independent = not old or fmpz_mat(old + new).rank() == fmpz_mat(old).rank() + len(new)
         if not (independent and all(self.cone.satisfies(e.polynomial(self.cone.ring)) for e in equations)):
-            raise Undecided("equations found at random points failed their exact check; a new run draws others")
+            raise Undecided(
+                "equations found at random points failed their exact check; a new run draws others"
+            )
 
 
-def _solve_all(blocks: Blocks, indices: Int64s, points: Int64s, prime: int) -> list[tuple[int, Supports, Int64s]]:
+def _solve_all(
+    blocks: Blocks, indices: Int64s, points: Int64s, prime: int
+) -> list[tuple[int, Supports, Int64s]]:
     """Solve the blocks, the large ones side by side, and keep their order."""
     sizes = blocks.multidegrees[blocks.degree].sizes
     solve = partial(blocks.solve, points, prime)

@@ -90,7 +90,9 @@ class Multidegrees:
         degree = below.examples.shape[1] + 1
         blocks, firsts = np.divmod(below.links, size)
         total = int((size - below.examples[:, 0].astype(np.int64)).sum()) if degree > 1 else size
-        what = f"sorting the {math.comb(size + degree - 1, degree):,} monomials of degree {degree} into blocks"
+        what = (
+            f"sorting the {math.comb(size + degree - 1, degree):,} monomials of degree {degree} into blocks"
+        )
         if total > MAX_LINKS:
             raise LimitExceeded(f"{what} takes {total:,} links, and the limit is {MAX_LINKS:,}")
         require_memory(total * (100 + 8 * rank), what)
@@ -110,7 +112,9 @@ class Multidegrees:
             pass
         return layer
 
-    def _sorted(self, below: Layer, variables: Int64s, parents: Int64s, counts: NDArray[np.float64]) -> Layer | None:
+    def _sorted(
+        self, below: Layer, variables: Int64s, parents: Int64s, counts: NDArray[np.float64]
+    ) -> Layer | None:
         """Return the layer with these links, or None if two of its multidegrees have one hash."""
         size, rank = self.weights.shape
         multipliers = random_hash(rank)
@@ -128,7 +132,9 @@ class Multidegrees:
         for start in range(0, len(links), 2**16):
             checkpoint()
             part = slice(start, start + 2**16)
-            if (below.degrees[parents[part]] + self.weights[variables[part]] != degrees[links[part] // size]).any():
+            if (
+                below.degrees[parents[part]] + self.weights[variables[part]] != degrees[links[part] // size]
+            ).any():
                 return None
         examples = np.column_stack([variables[is_first].astype(np.int16), below.examples[parents[is_first]]])
         sizes = np.add.reduceat(counts, np.flatnonzero(is_first))

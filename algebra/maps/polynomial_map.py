@@ -7,21 +7,28 @@ import numbers
 from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from algebra.errors import InputError, LimitExceeded
-from algebra.ideals import Ideal
 from algebra.maps.cone import Cone
 from algebra.maps.dimension import DimensionProof, prove_dimension
-from algebra.maps.elimination import eliminated, generators_by_elimination, reduced_generators, spare_parameters
+from algebra.maps.elimination import (
+    eliminated,
+    generators_by_elimination,
+    reduced_generators,
+    spare_parameters,
+)
 from algebra.maps.equations import in_canonical_order
 from algebra.maps.interpolation import Interpolation
 from algebra.maps.routes import known_generators, whole_ideal
 from algebra.maps.symmetry import Fractions, Symmetry, checked_symmetry
 from algebra.polynomials import Polynomial, PolynomialRing
 from algebra.runtime import attempt, checkpoint
+
+if TYPE_CHECKING:
+    from algebra.ideals import Ideal
 
 SHOWN_IMAGES = 8
 SHOWN_TERMS = 6
@@ -60,7 +67,9 @@ class PolynomialMap:
         if not isinstance(ring, PolynomialRing):
             raise InputError(f"a map starts from a PolynomialRing, not from {type(ring).__name__}")
         if not isinstance(images, Mapping) or not images:
-            raise InputError("the images are a non-empty mapping from names to polynomials, such as {'a': 'x^2'}")
+            raise InputError(
+                "the images are a non-empty mapping from names to polynomials, such as {'a': 'x^2'}"
+            )
         self.source = ring
         self.target = PolynomialRing(list(images), ring.characteristic)
         named = zip(self.target.names, images.values(), strict=True)
@@ -74,7 +83,9 @@ class PolynomialMap:
     @cached_property
     def images(self) -> Mapping[str, Polynomial | tuple[Polynomial, Polynomial]]:
         """The image of each variable of the target: a polynomial, or a pair if it has a denominator."""
-        return MappingProxyType({name: f[0] if f[1].is_constant() else f for name, f in self.fractions.items()})
+        return MappingProxyType(
+            {name: f[0] if f[1].is_constant() else f for name, f in self.fractions.items()}
+        )
 
     def over_common_denominator(self) -> tuple[tuple[Polynomial, ...], Polynomial]:
         """Return the numerators of the images over their least common denominator, and that denominator."""
@@ -85,7 +96,9 @@ class PolynomialMap:
             common *= bottom / common.gcd(bottom)
         cofactors = {bottom: common / bottom for bottom in denominators if bottom != common}
         fractions = self.fractions.values()
-        return tuple(top * cofactors[bottom] if bottom in cofactors else top for top, bottom in fractions), common
+        return tuple(
+            top * cofactors[bottom] if bottom in cofactors else top for top, bottom in fractions
+        ), common
 
     def kernel(self, *, proof: bool = False) -> Ideal:
         """Return the prime ideal of all polynomials that vanish on the image, in a grevlex ring.
@@ -155,7 +168,9 @@ class PolynomialMap:
         return self._found.setdefault(proof, (forms, self.target.ideal(self._dehomogenized(forms))))
 
     def _by_elimination(self, proof: bool) -> list[Polynomial]:
-        return generators_by_elimination(self._cone, self.target, self.fractions, self._spare_parameters, proof=proof)
+        return generators_by_elimination(
+            self._cone, self.target, self.fractions, self._spare_parameters, proof=proof
+        )
 
     def _through(self, degree: int, proof: bool) -> tuple[Polynomial, ...]:
         """Return minimal generators of the cone's ideal: all through `degree`, and perhaps more."""
@@ -167,7 +182,9 @@ class PolynomialMap:
         search = Interpolation(cone, cone.evident_weights if proof else cone.finest_weights, proof=proof)
         refusal = None
         try:
-            affordable = degree <= 64 and all(search.largest_block(d) <= LARGE_BLOCK for d in range(degree + 1))
+            affordable = degree <= 64 and all(
+                search.largest_block(d) <= LARGE_BLOCK for d in range(degree + 1)
+            )
             if not affordable and degree <= 64:
                 search.largest_block(degree)
         except LimitExceeded as error:
@@ -206,9 +223,14 @@ class PolynomialMap:
         return restore, (self.source, dict(self.images))
 
     def __repr__(self) -> str:
-        if sum(len(top) + len(bottom) for top, bottom in self.fractions.values()) > SHOWN_IMAGES * SHOWN_TERMS:
+        if (
+            sum(len(top) + len(bottom) for top, bottom in self.fractions.values())
+            > SHOWN_IMAGES * SHOWN_TERMS
+        ):
             return f"<PolynomialMap from {len(self.source.names)} parameters to {self.target}>"
-        texts = {name: tuple(map(str, f)) if isinstance(f, tuple) else str(f) for name, f in self.images.items()}
+        texts = {
+            name: tuple(map(str, f)) if isinstance(f, tuple) else str(f) for name, f in self.images.items()
+        }
         return f"PolynomialMap({self.source!r}, {texts})"
 
     def _repr_latex_(self) -> str:
@@ -228,7 +250,9 @@ def _fraction(ring: PolynomialRing, name: str, image: object) -> tuple[Polynomia
     if not isinstance(image, tuple | list):
         return ring(image), ring.one
     if len(image) != 2:
-        raise InputError(f"the image of {name} is a polynomial or a pair (numerator, denominator), not {len(image)} items")
+        raise InputError(
+            f"the image of {name} is a polynomial or a pair (numerator, denominator), not {len(image)} items"
+        )
     top, bottom = ring(image[0]), ring(image[1])
     if not bottom:
         raise InputError(f"the denominator in the image of {name} is zero")
@@ -239,6 +263,12 @@ def _fraction(ring: PolynomialRing, name: str, image: object) -> tuple[Polynomia
 
 def _checked_shape(shape: Iterable[int], size: int) -> tuple[int, ...]:
     sides = tuple(shape) if isinstance(shape, Iterable) else ()
-    if not sides or not all(isinstance(s, numbers.Integral) and s > 0 for s in sides) or math.prod(sides) != size:
-        raise InputError(f"the shape {shape!r} is not a list of positive sides with product {size}, the number of images")
+    if (
+        not sides
+        or not all(isinstance(s, numbers.Integral) and s > 0 for s in sides)
+        or math.prod(sides) != size
+    ):
+        raise InputError(
+            f"the shape {shape!r} is not a list of positive sides with product {size}, the number of images"
+        )
     return tuple(map(int, sides))

@@ -44,7 +44,8 @@ class StructuredRoute:
     @cached_property
     def interpolation(self) -> Interpolation:
         """The generators so far. The certificate does not rely on the grading, so it need not be proved."""
-        return Interpolation(self.cone, self.cone.finest_weights, proof=self.proof)
+        weights = self.cone.evident_weights if is_monomial(self.cone) else self.cone.finest_weights
+        return Interpolation(self.cone, weights, proof=self.proof)
 
     @property
     def promising(self) -> bool:

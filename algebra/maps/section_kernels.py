@@ -11,7 +11,13 @@ UInt32s = NDArray[np.uint32]
 
 @kernel
 def substitute_forms(
-    monomials: Int64s, coefficients: Int64s, forms: Int64s, products: Int64s, starts: Int64s, prime: int, stack: Int64s
+    monomials: Int64s,
+    coefficients: Int64s,
+    forms: Int64s,
+    products: Int64s,
+    starts: Int64s,
+    prime: int,
+    stack: Int64s,
 ) -> None:
     """Put a linear form for each variable of an equation, by Horner's rule, leaving the result in `stack`.
 
@@ -37,7 +43,13 @@ def substitute_forms(
 
 @kernel
 def krylov_sequence(
-    dense: UInt32s, sources: Int64s, vector: UInt32s, weights: UInt32s, prime: int, scratch: UInt32s, out: Int64s
+    dense: UInt32s,
+    sources: Int64s,
+    vector: UInt32s,
+    weights: UInt32s,
+    prime: int,
+    scratch: UInt32s,
+    out: Int64s,
 ) -> None:
     """Fill `out` with the products of `weights` and A^k `vector`, and advance `vector` by as many steps.
 

@@ -22,9 +22,13 @@ class Symmetry(NamedTuple):
     substitution: Mapping[str, Polynomial]
 
 
-def checked_symmetry(given: Any, source: PolynomialRing, target: PolynomialRing, fractions: Fractions) -> Symmetry:
+def checked_symmetry(
+    given: Any, source: PolynomialRing, target: PolynomialRing, fractions: Fractions
+) -> Symmetry:
     """Return `given` as a `Symmetry`, if substituting in the image of each y gives that of permutation[y]."""
-    if not (isinstance(given, tuple | list) and len(given) == 2 and all(isinstance(m, Mapping) for m in given)):
+    if not (
+        isinstance(given, tuple | list) and len(given) == 2 and all(isinstance(m, Mapping) for m in given)
+    ):
         raise InputError(
             "a symmetry is a pair of mappings, a permutation of the target and a substitution in the source, "
             "such as ({'a': 'c', 'c': 'a'}, {'x': 'y', 'y': 'x'})"
@@ -55,7 +59,9 @@ def checked_symmetry(given: Any, source: PolynomialRing, target: PolynomialRing,
             continue
         moved_bottom = bottom.subs(substitution, source)
         if not moved_bottom or top.subs(substitution, source) * new_bottom != new_top * moved_bottom:
-            raise InputError(f"a symmetry fails: its substitution does not turn the image of {name} into that of {other}")
+            raise InputError(
+                f"a symmetry fails: its substitution does not turn the image of {name} into that of {other}"
+            )
     return Symmetry(permutation, substitution)
 
 
@@ -72,7 +78,9 @@ def _origins(source: PolynomialRing, substitution: Mapping[str, Polynomial]) -> 
 
 def _term_set(f: Polynomial, columns: Int64s | slice) -> dict[bytes, object]:
     terms = f.to_terms()
-    return dict(zip((row.tobytes() for row in terms.exponents[:, columns]), terms.coefficients(), strict=True))
+    return dict(
+        zip((row.tobytes() for row in terms.exponents[:, columns]), terms.coefficients(), strict=True)
+    )
 
 
 def orbit(monomial: Int64s, degrees: Int64s, permutations: Int64s) -> dict[tuple[int, ...], Int64s]:

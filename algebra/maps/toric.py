@@ -46,7 +46,9 @@ def _spans_saturated_lattice(vectors: np.ndarray, rank: int) -> bool:
     basis: list[list[int]] = []
     for start in range(0, len(vectors), 64):
         checkpoint()
-        basis = [row for row in fmpz_mat(basis + vectors[start : start + 64].tolist()).hnf().tolist() if any(row)]
+        basis = [
+            row for row in fmpz_mat(basis + vectors[start : start + 64].tolist()).hnf().tolist() if any(row)
+        ]
     if len(basis) != rank:
         return False
     columns = fmpz_mat(basis).transpose().hnf()  # its diagonal multiplies to the gcd of the maximal minors

@@ -1,1 +1,5 @@
-__all__: list[str] = []
+"""Latent class models."""
+
+from models.latent.model import LatentClassModel
+
+__all__ = ["LatentClassModel"]

@@ -46,7 +46,10 @@ class IndependenceModel(PolynomialModel):
     def cone(self) -> PolynomialMap:
         full, table = self.full_parametrization, positions(self.shape)
         symmetries = [
-            (renaming(self.cells, table, table.take(order, axis)), {names[i]: names[j] for i, j in enumerate(order)})
+            (
+                renaming(self.cells, table, table.take(order, axis)),
+                {names[i]: names[j] for i, j in enumerate(order)},
+            )
             for axis, names in enumerate(self.simplices)
             for order in level_swaps(len(names))
         ]

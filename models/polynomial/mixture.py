@@ -65,11 +65,13 @@ class MixtureModel(PolynomialModel):
         columns = self._columns(inner.source, ring, numerators)
         denominators = [relabelled(denominator, ring, copy) for copy in columns]
         weights = [
-            math.prod(denominators[:h] + denominators[h + 1 :], start=ring.gens[h]) for h in range(self.classes)
+            math.prod(denominators[:h] + denominators[h + 1 :], start=ring.gens[h])
+            for h in range(self.classes)
         ]
         common = math.prod(denominators, start=ring.one)
         images = {
-            cell: (_weighted_sum(f, weights, columns), common) for cell, f in zip(cells, numerators, strict=True)
+            cell: (_weighted_sum(f, weights, columns), common)
+            for cell, f in zip(cells, numerators, strict=True)
         }
         return PolynomialMap(ring, images, shape=self.shape)
 
@@ -149,7 +151,9 @@ class MixtureModel(PolynomialModel):
         return np.hstack([self.component._tangents(functionals, prime) for _ in range(self.classes)])
 
 
-def _weighted_sum(f: Polynomial, weights: Sequence[Polynomial], columns: Sequence[Sequence[int]]) -> Polynomial:
+def _weighted_sum(
+    f: Polynomial, weights: Sequence[Polynomial], columns: Sequence[Sequence[int]]
+) -> Polynomial:
     checkpoint()
     ring = weights[0].ring
     return sum((w * relabelled(f, ring, copy) for w, copy in zip(weights, columns, strict=True)), ring.zero)

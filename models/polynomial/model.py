@@ -6,17 +6,20 @@ import html
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from algebra import DimensionProof, Ideal, InputError, Polynomial, PolynomialMap, PolynomialRing, rational
+from algebra import DimensionProof, InputError, Polynomial, PolynomialMap, PolynomialRing, rational
 from algebra.modular import random_primes, rank
 from algebra.runtime import checkpoint, require_memory
 from models.polynomial.names import checked_shape
 from models.polynomial.rewriting import Simplices, free_parameters, restricted
 from models.tables import Table
+
+if TYPE_CHECKING:
+    from algebra import Ideal
 
 Int64s = NDArray[np.int64]
 
@@ -67,7 +70,9 @@ class PolynomialModel:
             raise InputError(f"a model is parametrized over Q, not modulo {source.characteristic}")
         self.shape = checked_shape((parametrization.shape or (size,)) if shape is None else shape)
         if math.prod(self.shape) != size:
-            raise InputError(f"the shape {self.shape} has {math.prod(self.shape)} cells, but the map has {size}")
+            raise InputError(
+                f"the shape {self.shape} has {math.prod(self.shape)} cells, but the map has {size}"
+            )
         self.simplices = _checked_simplices(source, simplices)
         self._inequalities = tuple(source(f) for f in constraints)
         self._given = _normalized(parametrization) if normalize else parametrization

@@ -61,7 +61,8 @@ class BayesianNetworkModel(PolynomialModel):
             raise InputError("a Bayesian network needs at least one observed node")
         self._levels = [
             positive_integer(
-                levels.get(node) if isinstance(levels, Mapping) else levels, f"the number of levels of {node!r}"
+                levels.get(node) if isinstance(levels, Mapping) else levels,
+                f"the number of levels of {node!r}",
             )
             for node in self.nodes
         ]
@@ -99,7 +100,10 @@ class BayesianNetworkModel(PolynomialModel):
         states = np.indices([self._levels[k] for k in order]).reshape(len(order), len(cells), -1)
         state_of = dict(zip(order, states, strict=True))
         factors = np.stack(
-            [t[tuple(state_of[k] for k in family)] for t, family in zip(self._tables, self._families, strict=True)],
+            [
+                t[tuple(state_of[k] for k in family)]
+                for t, family in zip(self._tables, self._families, strict=True)
+            ],
             axis=-1,
         )
         ring = PolynomialRing(self._names)
@@ -115,14 +119,18 @@ class BayesianNetworkModel(PolynomialModel):
             parents = set(self._families[node][1:])
             if not parents or any(parents <= set(self._families[k]) for k in parents & free):
                 free.add(node)
-        bound = tuple(simplex for node in self._order if node not in free for simplex in self._simplices_of(node))
+        bound = tuple(
+            simplex for node in self._order if node not in free for simplex in self._simplices_of(node)
+        )
         full, table = self.full_parametrization, positions(self.shape)
         symmetries = [
             (renaming(self.cells, table, table.take(order, axis)), self._reordering(node, order))
             for axis, node in enumerate(self._seen)
             for order in level_swaps(self._levels[node])
         ]
-        return restricted(PolynomialMap(full.source, full.images, symmetries=symmetries, shape=self.shape), bound)
+        return restricted(
+            PolynomialMap(full.source, full.images, symmetries=symmetries, shape=self.shape), bound
+        )
 
     def __repr__(self) -> str:
         return f"<BayesianNetworkModel: observed {list(self.observed)}, hidden {list(self.hidden)}>"
@@ -185,5 +193,7 @@ class BayesianNetworkModel(PolynomialModel):
         require_memory(24 * size, f"summing over {len(nodes)} linked nodes")
         product = np.ones(1, np.int64)
         for scope, values in factors:
-            product = product * values.reshape(-1, *(self._levels[k] if k in scope else 1 for k in nodes)) % prime
+            product = (
+                product * values.reshape(-1, *(self._levels[k] if k in scope else 1 for k in nodes)) % prime
+            )
         return nodes, product

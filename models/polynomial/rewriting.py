@@ -13,7 +13,9 @@ from algebra.runtime import checkpoint
 Simplices = tuple[tuple[str, ...], ...]
 
 
-def free_parameters(ring: PolynomialRing, simplices: Simplices) -> tuple[PolynomialRing, dict[str, Polynomial]]:
+def free_parameters(
+    ring: PolynomialRing, simplices: Simplices
+) -> tuple[PolynomialRing, dict[str, Polynomial]]:
     """Return the ring without the last member of each simplex, and those members in terms of the rest."""
     dependent = {simplex[-1] for simplex in simplices}
     free = PolynomialRing([name for name in ring.names if name not in dependent])
