@@ -60,7 +60,7 @@ class Block:
         forms, start = np.zeros((sum(map(len, parts)), size), np.int64), 0
         for part, kept, character in zip(parts, survives, signs, strict=True):
             for columns, sign in zip(images[:, kept], character, strict=True) if len(part) else ():
-                forms[start : start + len(part), columns] = sign * part[::-1, ::-1] % prime
+                forms[start : start + len(part), columns] += sign * part[::-1, ::-1]
             start += len(part)
         return rref(forms, prime)[0] if len(forms) else forms
 

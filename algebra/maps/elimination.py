@@ -88,8 +88,6 @@ def generators_by_elimination(
     # Fixing parameters can only enlarge the kernel, and it has not if the generators vanish on the cone.
     if proof and fixed and not all(cone.satisfies(f) for f in generators):
         raise Undecided("parameters chosen at random points made the image smaller; a new run draws others")
-    if not len(cone.permutations):
-        return generators
     degrees = variable_degrees(cone.finest_weights)
     blocks: dict[tuple[int, ...], list[Equation]] = {}
     for equation in map(Equation.of, generators):

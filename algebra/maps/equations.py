@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import itertools
+import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from flint import fmpq
 
-from algebra.maps.evaluation import Int64s, Integers, whole_coefficients
+from algebra.maps.evaluation import Int64s, Integers, integer_array, whole_coefficients
 from algebra.maps.symmetry import orbit
 from algebra.polynomials import Polynomial, PolynomialRing
 from algebra.polynomials.terms import Terms
 from algebra.runtime import checkpoint, require_memory
+
+MAX_THINNED = 64  # equations in one block; the search is over pairs
+RATIO_PRIME = 2**30 - 35
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +58,43 @@ class Equation:
         return Polynomial.from_terms(ring, Terms.of(exponents, [rationals[value] for value in values], 0))
 
 
+def thinned(block: Sequence[Equation]) -> list[Equation]:
+    """Return equations with the same span, none of which a multiple of another can shorten."""
+    if not 1 < len(block) <= MAX_THINNED or all(len(equation.monomials) <= 2 for equation in block):
+        return list(block)
+    monomials, places = np.unique(np.vstack([e.monomials for e in block]), axis=0, return_inverse=True)
+    columns = iter(places.ravel().tolist())
+    rows = [{next(columns): c for c in equation.coefficients.tolist()} for equation in block]
+    changed = True
+    while changed:
+        changed = False
+        for i, j in itertools.permutations(range(len(rows)), 2):
+            checkpoint()
+            if (shorter := _shortened(rows[i], rows[j])) is not None:
+                rows[i], changed = shorter, True
+    return [Equation(monomials[list(row)], integer_array(list(row.values()))) for row in rows]
+
+
+def _shortened(row: dict[int, int], other: dict[int, int]) -> dict[int, int] | None:
+    """Return the primitive combination of two rows that cancels most, if it is shorter than `row`."""
+    shared = sorted(row.keys() & other.keys())
+    if 2 * len(shared) <= len(other):
+        return None
+    # Residues stand in for the ratios, which may be long. They only guide the search.
+    ratios = [row[k] * pow(other[k] % RATIO_PRIME or 1, -1, RATIO_PRIME) % RATIO_PRIME for k in shared]
+    ((ratio, cancelled),) = Counter(ratios).most_common(1)
+    if cancelled <= len(other) - len(shared):
+        return None
+    pivot = shared[ratios.index(ratio)]
+    columns = sorted(row.keys() | other.keys())
+    sums = {k: c for k in columns if (c := row.get(k, 0) * other[pivot] - other.get(k, 0) * row[pivot])}
+    divisor = math.gcd(*sums.values()) * (1 if sums[min(sums)] > 0 else -1)
+    return {k: c // divisor for k, c in sums.items()} if len(sums) < len(row) else None
+
+
 def spread(block: Sequence[Equation], degrees: Int64s, permutations: Int64s) -> list[Equation]:
-    """Return the equations of one multidegree, and their copies in the other multidegrees of its orbit."""
+    """Return the equations of one multidegree, thinned, and their copies in the rest of its orbit."""
+    block = thinned(block)
     moves = orbit(block[0].monomials[0], degrees, permutations).values()
     terms = len(moves) * sum(len(equation.monomials) for equation in block)
     require_memory(8 * terms * (len(degrees) + block[0].degree), f"a list of equations with {terms:,} terms")

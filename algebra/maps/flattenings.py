@@ -77,7 +77,7 @@ class RankConditions:
         return None
 
     def generators(self, degree: float) -> list[Polynomial] | None:
-        """Return proved minimal generators, at least through `degree`, if one rank condition gives them all."""
+        """Return proved minimal generators, at least through `degree`, if one rank condition gives all."""
         cone = self.cone
         if (locus := self.determinantal()) is not None:
             # The minors of a generic matrix generate a prime ideal: the second fundamental theorem.

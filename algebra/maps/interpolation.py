@@ -54,7 +54,7 @@ class Blocks:
         return [Block(monomials[a:b], len(self.multidegrees.weights)) for a, b in itertools.pairwise(starts)]
 
     def multiples(self, index: int, block: Block) -> Iterator[tuple[Int64s, Integers]]:
-        """Yield the multiples in this block of each lower generator: columns, a row each, and coefficients."""
+        """Yield the multiples here of each lower generator: their columns, and its coefficients."""
         target = self.multidegrees[self.degree].degrees[index]
         for degrees, generators in self.lower:
             gap = self.degree - generators[0].degree
