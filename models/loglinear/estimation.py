@@ -1,0 +1,71 @@
+"""Maximising the likelihood on a face where the maximum is known to exist, in floating point."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from algebra import LimitExceeded
+from algebra.runtime import progress, require_memory
+from models.bounds.decomposition import Axes
+from models.bounds.margins import summed_to
+from models.loglinear.exact import Floats, Integers, Mask, independent_rows, scaled_to_floats, shortened
+
+MAX_SWEEPS = 300
+MAX_STEPS = 1000
+SETTLED = 1e-13  # the relative error of a margin at which sweeps stop
+SMALL_STEP = 1e-8  # in the logarithm of a cell; the next step would be its square
+
+
+def proportional_fit(counts: Integers, margins: Sequence[Axes], face: Mask) -> tuple[Floats, bool]:
+    """Scale the indicator of `face` to each margin in turn. Return the table, and whether it has settled."""
+    fitted = face.astype(np.float64)
+    targets = [summed_to(counts, margin) for margin in margins]
+    with progress("Proportional fitting") as report:
+        for _ in range(MAX_SWEEPS):
+            error = 0.0
+            for margin, target in zip(margins, targets, strict=True):
+                current = summed_to(fitted, margin)  # type: ignore[arg-type]
+                ratio = np.divide(target, current, out=np.ones(target.shape), where=target > 0)
+                fitted *= ratio
+                error = max(error, float(abs(ratio - 1).max()))
+                report(f"the margins are off by {error:.0e}")
+            if error < SETTLED:
+                return fitted, True
+    return fitted, False
+
+
+def newton_fit(rows: Integers, counts: Integers, start: Floats) -> Floats:
+    """Return the vector m with `rows @ m == rows @ counts` and `log(m) - start` in the row space."""
+    require_memory(40 * rows.size, "Newton's method")
+    # Reduction makes the rows nearly orthogonal before they are rounded, whatever the scale of the statistics.
+    basis = scaled_to_floats(shortened(rows[independent_rows(rows)])).T
+    observed = counts.astype(np.float64)
+    logs = start - np.logaddexp.reduce(start) + np.log(observed.sum())
+    # Begin at the point of the family whose logarithms are nearest those of the data.
+    smoothed = observed + 0.5
+    logs += _projection(basis, smoothed, smoothed * (np.log(smoothed) - logs))
+    logs += np.log(observed.sum()) - np.logaddexp.reduce(logs)
+    previous = np.inf
+    with progress("Newton's method") as report, np.errstate(over="ignore", invalid="ignore"):
+        for _ in range(MAX_STEPS):
+            fitted = np.exp(logs)
+            step = _projection(basis, fitted, observed - fitted)
+            size = float(abs(step).max())
+            report(f"the last step was {size:.0e}")
+            gain = float(fitted @ step**2)
+            if size < SMALL_STEP or previous <= gain < 1e-24 * observed.sum():  # or rounding has taken over
+                return np.asarray(np.exp(logs + step))
+            previous = gain
+            while step.max() > 0.5 and not np.exp(logs + step).sum() - fitted.sum() < observed @ step:
+                step /= 2
+            logs += step
+    raise LimitExceeded(f"the fit did not settle within the limit of {MAX_STEPS:,} Newton steps")
+
+
+def _projection(basis: Floats, weights: Floats, residual: Floats) -> Floats:
+    """Return the vector s in the span of the columns with `basis.T @ (weights * s - residual) == 0`."""
+    from scipy.linalg import cho_solve
+
+    floored = np.maximum(weights, 1e-26 * weights.max())
+    triangle = np.linalg.qr(basis * np.sqrt(floored)[:, None], mode="r")
+    return np.asarray(basis @ cho_solve((triangle, False), basis.T @ residual))
