@@ -48,7 +48,7 @@ def widest_nonnegative(rows: Integers, zero_on: Mask | None = None) -> Integers:
 
 
 def _by_linear_program(rows: Integers, fixed: Mask) -> Integers | None:
-    """Let HiGHS propose the vector and its complement in the kernel; return None unless both check exactly."""
+    """Let HiGHS propose the vector and its complement in the kernel; None unless both check exactly."""
     from scipy.sparse import csc_array, hstack
 
     from models.bounds.programs import LinearProgram

@@ -37,7 +37,7 @@ def proportional_fit(counts: Integers, margins: Sequence[Axes], face: Mask) -> t
 def newton_fit(rows: Integers, counts: Integers, start: Floats) -> Floats:
     """Return the vector m with `rows @ m == rows @ counts` and `log(m) - start` in the row space."""
     require_memory(40 * rows.size, "Newton's method")
-    # Reduction makes the rows nearly orthogonal before they are rounded, whatever the scale of the statistics.
+    # Reduction makes the rows nearly orthogonal before they are rounded, whatever their scale.
     basis = scaled_to_floats(shortened(rows[independent_rows(rows)])).T
     observed = counts.astype(np.float64)
     logs = start - np.logaddexp.reduce(start) + np.log(observed.sum())

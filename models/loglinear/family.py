@@ -8,12 +8,12 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from algebra import Ideal, InputError, Polynomial, PolynomialMap, PolynomialRing, Undecided, rational
+from algebra import InputError, Polynomial, PolynomialMap, PolynomialRing, Undecided, rational
 from algebra.runtime import attempt
 from models.loglinear import natural, toric
 from models.loglinear.cones import widest_nonnegative
@@ -43,6 +43,9 @@ from models.loglinear.results import ExtendedFit, Face
 from models.polynomial.model import PolynomialModel
 from models.polynomial.names import cell_names, checked_shape, indexed
 from models.tables import Table, as_table
+
+if TYPE_CHECKING:
+    from algebra import Ideal
 
 MARKOV_SECONDS = 5.0  # what `invariants` spends on the whole Markov basis before it works degree by degree
 
@@ -124,7 +127,7 @@ class ExponentialFamily(PolynomialModel):
         return proportions(weights * (heights == heights[weights > 0].max())).reshape(self.shape)
 
     def locate(self, distribution: Any) -> Literal["family", "closure", "neither"]:
-        """Return whether exact probabilities, or counts, are in the family, only in its closure, or neither."""
+        """Say whether exact probabilities, or counts, are in the family, only in its closure, or neither."""
         weights = exact_weights(distribution, self.shape, "the distribution")
         support = weights > 0
         if len(self._smallest_face(support)) > np.count_nonzero(support) or not self._has_form(weights):
@@ -208,7 +211,7 @@ class ExponentialFamily(PolynomialModel):
         return tuple(toric.binomials(PolynomialRing(self.cells), low, self._weights))
 
     def contains(self, table: Any, *, proof: bool = False) -> bool:
-        """Return whether exact numbers satisfy every equation; for a distribution, whether it is in the closure."""
+        """Return whether exact numbers satisfy every equation: for a distribution, lie in the closure."""
         entries = np.array(table.counts if isinstance(table, Table) else table, dtype=object)
         if any(rational(entry) < 0 for entry in entries.flat):
             return super().contains(table, proof=proof)

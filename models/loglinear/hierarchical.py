@@ -140,7 +140,7 @@ class LogLinearModel(ExponentialFamily):
         size = math.prod(self.shape)
         if count * size > MAX_MATRIX_ENTRIES:
             raise LimitExceeded(
-                f"this needs a matrix of {count:,} statistics by {size:,} cells, past the limit of 2^27 entries"
+                f"{count:,} statistics on {size:,} cells make a matrix past the limit of 2^27 entries"
             )
         require_memory(8 * count * size, "the matrix of the statistics")
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from algebra import Ideal, Polynomial, PolynomialRing
+from algebra import Polynomial, PolynomialRing
 from algebra.modular import random_primes
 from algebra.runtime import checkpoint
 from models.loglinear.exact import Integers, echelon
@@ -52,7 +52,7 @@ def birch_degree(names: Sequence[str], generators: Sequence[Polynomial], rows: I
         prime = next(primes)
         ring = PolynomialRing(names, characteristic=prime)
         linear = [ring.from_arrays(exponents, [*row.tolist(), int(rng.integers(prime))]) for row in equations]
-        fibre: Ideal = ring.ideal([*linear, *map(ring, generators)])
+        fibre = ring.ideal([*linear, *map(ring, generators)])
         if fibre.dimension() == 0:
             seen[fibre.degree()] += 1
     return seen.most_common(1)[0][0]

@@ -107,7 +107,7 @@ def _lift(rows: Integers, grading: Integers, report: Report) -> tuple[Integers, 
 
 
 def _facet(span: Integers, supports: Integers, lattice: Integers, moves: Integers, free: Indices) -> Integers:
-    """Return a vector of the row space that is non-negative on `free`, with a small, minimal support there."""
+    """Return a vector of the row space, non-negative on `free`, with a small and minimal support there."""
     forced = free[~np.any(lattice, axis=0)[free]]
     sizes = np.count_nonzero(supports[:, free], axis=1)
     normal: Integers = supports[np.argmin(np.where(sizes, sizes, len(free) + 1))]
