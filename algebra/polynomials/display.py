@@ -64,11 +64,11 @@ def latex_ring(names: Sequence[str], characteristic: int) -> str:
 
 def latex_polynomial(polynomial: Polynomial, max_terms: int | None) -> str:
     """Return a polynomial in LaTeX; with `max_terms`, long sums and long numbers are cut short."""
-    names = polynomial.ring.names
+    names, prime = polynomial.ring.names, polynomial.ring.characteristic
     terms = (polynomial if max_terms is None else _head(polynomial, max_terms)).to_terms()
     pieces = []
     for row, coefficient in zip(terms.exponents, terms.coefficients(), strict=True):
-        value = to_fmpq(coefficient)
+        value = to_fmpq(coefficient - prime if prime and 2 * coefficient > prime else coefficient)
         top, bottom = (_digits(str(part), max_terms is not None) for part in (abs(value.p), value.q))
         factors = [
             latex_name(names[k]) + (f"^{{{row[k]}}}" if row[k] > 1 else "") for k in np.flatnonzero(row)

@@ -1,4 +1,4 @@
-"""Division with remainder in any monomial order, and factoring."""
+"""Division with remainder in any monomial order."""
 
 from __future__ import annotations
 
@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from operator import add, ge, sub
 from typing import TYPE_CHECKING, Any
 
-from algebra.polynomials.coercion import Number, to_coefficient, to_number
-from algebra.polynomials.expansion import check_dense_size
+from algebra.polynomials.coercion import to_coefficient
 from algebra.polynomials.orders import order_keys
 from algebra.runtime import checkpoint
 
@@ -63,15 +62,3 @@ def _keyed_terms(polynomial: Polynomial) -> list[tuple[Vector, Any]]:
     keys = (-order_keys(polynomial.ring.order, terms.exponents).T).tolist()
     rows = zip(keys, terms.exponents.tolist(), terms.coefficients(), strict=True)
     return [((*key, *exponents), coefficient) for key, exponents, coefficient in rows]
-
-
-def factor(polynomial: Polynomial) -> tuple[Number, list[tuple[Polynomial, int]]]:
-    """Return the constant and the primitive irreducible factors, in a fixed order."""
-    ring = polynomial.ring
-    check_dense_size("factoring", polynomial.to_flint())
-    factors = [(ring.from_flint(f).primitive(), int(k)) for f, k in polynomial.to_flint().factor()[1]]
-    factors.sort(key=lambda pair: (pair[0].degree(), len(pair[0]), str(pair[0])))
-    constant = ring(polynomial.leading_coefficient())
-    for irreducible, multiplicity in factors:
-        constant /= ring(irreducible.leading_coefficient()) ** multiplicity
-    return to_number(constant.to_flint().leading_coefficient()), factors

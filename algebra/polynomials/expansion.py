@@ -20,6 +20,7 @@ MAX_DEGREE = 2**31 - 1
 MAX_BYTES = 2**30  # the bound on the size of one product or power
 MAX_PRODUCTS = 10**10  # products of two terms in one product or power
 MAX_COEFFICIENT_BITS = 2**24
+SAFE_DEGREE = 64  # up to here, a division or a composition cannot blow up a coefficient
 STEP_PRODUCTS = 2**22  # word products in one call into flint: about 0.2 s when none combine
 SMALL_PRODUCTS = 2**10  # below this, estimating costs more than multiplying
 
@@ -97,8 +98,13 @@ def divide_exactly(numerator: Flint, denominator: Flint) -> Flint:
     """Return the quotient, which must be a polynomial."""
     if denominator.is_zero():
         raise InputError("division by zero")
-    if not denominator.is_constant():
-        check_dense_size("the quotient", numerator)
+    if len(denominator) > 1 and numerator.total_degree() > SAFE_DEGREE:
+        # Few terms can have a huge quotient, as in (x^n - 1) / (x - 2).
+        pairs = zip(numerator.degrees(), denominator.degrees(), strict=True)
+        degrees = [int(top - bottom) if 0 < bottom < top else 0 for top, bottom in pairs]
+        total = int(max(0, numerator.total_degree() - denominator.total_degree()))
+        terms = _monomial_count(degrees, total) * (1 if all(denominator.degrees()) else len(numerator))
+        _check_size("the quotient", terms, degrees, total * coefficient_bits(denominator))
     try:
         return numerator / denominator
     except DomainError:
@@ -114,13 +120,6 @@ def add_all(summands: Iterable[Flint], context: Any) -> Flint:
             summand = summand + partial.pop()
         partial.append(summand)
     return sum(partial[-2::-1], partial[-1])
-
-
-def check_dense_size(what: str, *polynomials: Flint) -> None:
-    """Refuse degrees at which a quotient, gcd or factor of few terms can fill the memory."""
-    degree = max(max(f.degrees(), default=0) for f in polynomials)
-    if degree > 10**6:
-        raise LimitExceeded(f"{what} is limited to degree 1,000,000 in each variable, not {int(degree):,}")
 
 
 def coefficient_bits(polynomial: Flint) -> float:

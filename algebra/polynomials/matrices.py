@@ -102,7 +102,7 @@ def _minors(ring: PolynomialRing, rows: Rows, size: int) -> list[Flint]:
     masks = [sum(1 << column for column in columns) for columns in column_sets]
     levels = [{0: ring.one.to_flint()}]
     previous: tuple[int, ...] = ()
-    found = []
+    found: list[Flint] = []
     with progress("minors") as report:
         for chosen in row_sets:
             shared = next((k for k, row in enumerate(previous) if row != chosen[k]), 0)

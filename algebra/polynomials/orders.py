@@ -123,7 +123,7 @@ def decreasing(order: Order, exponents: Int64s) -> NDArray[np.intp]:
     if len(exponents) < 2 or not exponents.shape[1]:
         return np.arange(len(exponents))
     keys = order_keys(order, exponents)
-    keys = keys.max(axis=1, keepdims=True) - keys
+    np.subtract(keys.max(axis=1, keepdims=True), keys, out=keys)
     # Big-endian unsigned rows compare as byte strings: one sort, however many variables there are.
     rows = np.ascontiguousarray(keys.T, np.min_scalar_type(keys.max()).newbyteorder(">"))
     return np.argsort(rows.view(f"S{rows.shape[1] * rows.itemsize}").ravel(), kind="stable")

@@ -11,6 +11,8 @@ from __future__ import annotations
 
 import re
 import reprlib
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from flint import fmpq, fmpz
@@ -18,6 +20,7 @@ from flint import fmpq, fmpz
 from algebra.errors import InputError, LimitExceeded
 from algebra.polynomials.coercion import read_decimal, to_coefficient
 from algebra.polynomials.display import name_list
+from algebra.polynomials.expanded import Piece, Powers, read_expanded
 from algebra.polynomials.expansion import Flint, add_all, check_degree, divide_exactly, multiply, power
 from algebra.runtime import checkpoint
 
@@ -25,7 +28,8 @@ if TYPE_CHECKING:
     from algebra.polynomials.polynomial import Polynomial
     from algebra.polynomials.ring import PolynomialRing
 
-MAX_NESTING = 200
+MAX_NESTING = 100
+LONG_CHARACTERS = 150  # from here on, `read_expanded` repays setting up its arrays
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 NAME = re.compile(rf"[^\W\d_{_RAISED}][^\W{_RAISED}]*")
@@ -37,14 +41,42 @@ _SPACE = re.compile(r"\s*")
 _NUMBER = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _POWER = re.compile(rf"\s*(?:\^|\*\*)\s*|([{_RAISED}]+)")
 _INDICES = re.compile(r"(?:\(\s*[0-9]+(?:\s*,\s*[0-9]+)*\s*\))+")
+_CUT_NUMBER = re.compile(r"[0-9.][eE]$")
+_RAISED_LINE = re.compile(r"(?:[ \r]*\n)*( +)[0-9]+[ \r]*\n(.*)")
 _SHORT_POWER = re.compile(r"[2-9][0-9]{0,18}|1[0-9]{1,18}")
-
-Powers = list[tuple[int, int]]  # pairs of a variable's position and its exponent
 
 
 def parse(ring: PolynomialRing, text: str) -> Polynomial:
     """Return the polynomial that `text` spells."""
+    if len(text) >= LONG_CHARACTERS and not _has_raised_line(text):
+        with suppress(InputError):  # the full parser reads the rest, or says what is wrong
+            size, prime = len(ring.names), ring.characteristic
+            exponents, values = read_expanded(text.replace("−", "-"), size, prime, partial(_read_piece, ring))
+            check_degree(int(exponents.sum(axis=1).max()))
+            return ring.collect(exponents, values)
     return ring.from_flint(_Parser(ring, text).whole())
+
+
+def _read_piece(ring: PolynomialRing, text: str) -> Piece:
+    """Read what stands between two operators of an expanded polynomial."""
+    name, caret, digits = text.strip().partition("^")
+    if name in ring.positions and (not caret or (digits.isascii() and digits.isdigit() and len(digits) < 10)):
+        return 1, [(ring.positions[name], int(digits or 1))]
+    if not _CUT_NUMBER.search(text) and text.count("(") == text.count(")"):
+        value = _Parser(ring, text).whole()
+        if len(value) == 1 and not set(text.translate(_PLAIN)) & set("+-"):
+            powers = [(position, int(k)) for position, k in enumerate(value.monomial(0)) if k]
+            return to_coefficient(value.leading_coefficient(), ring.characteristic), powers
+    raise InputError("not a single term")
+
+
+def _has_raised_line(text: str) -> bool:
+    """Return whether the first line is an exponent of the second, which would be misread as a term."""
+    match = _RAISED_LINE.match(text)
+    if match is None:
+        return False
+    column = len(match[1])
+    return match[2][column - 1 : column].isalnum() and not match[2][column : column + 1].strip()
 
 
 class _Parser:
@@ -57,6 +89,8 @@ class _Parser:
 
     def whole(self) -> Flint:
         try:
+            if _has_raised_line(self.text):
+                self.fail("exponents stand on a line of their own; from_macaulay2 reads that layout")
             value = self.sum()
             if self.peek():
                 self.fail("this bracket closes nothing" if self.peek() == ")" else self.unexpected())
@@ -87,11 +121,10 @@ class _Parser:
             else:
                 total.append(multiply(context.from_dict({exponents: coefficient}), rest))
             if self.peek() not in ("+", "-"):
-                return (
-                    add_all([context.from_dict(plain), *total], context)
-                    if total
-                    else context.from_dict(plain)
-                )
+                break
+        if prime := self.ring.characteristic:  # flint would store a multiple of p as a term
+            plain = {exponents: value % prime for exponents, value in plain.items()}
+        return add_all([context.from_dict(plain), *total], context) if total else context.from_dict(plain)
 
     def product(self) -> tuple[Any, tuple[int, ...], Flint]:
         """Return a coefficient, a monomial, and the product of the bracketed factors if there are any."""
@@ -112,13 +145,12 @@ class _Parser:
                     self.fail(f"division by zero in {self.ring.field_name}")
                 coefficient = coefficient / factor if operator == "/" else coefficient * factor
             elif operator == "/":
-                if isinstance(factor, list):
-                    factor = context.from_dict({tuple(_raised([0] * len(exponents), factor)): 1})
-                monomial = context.from_dict({tuple(exponents): 1})
-                rest = divide_exactly(monomial if rest is None else multiply(monomial, rest), factor)
-                exponents = [0] * len(exponents)
+                if isinstance(factor, list) or not factor.is_constant():
+                    self.fail("a polynomial can be divided only by a number")
+                rest = divide_exactly(context.constant(1) if rest is None else rest, factor)
             elif isinstance(factor, list):
-                _raised(exponents, factor)
+                for position, exponent in factor:
+                    exponents[position] += exponent
             else:
                 rest = factor if rest is None else multiply(rest, factor)
             self.at = end
@@ -281,9 +313,3 @@ class _Parser:
         left = max(start, at - 40)
         excerpt = "".join(c if c.isprintable() else " " for c in text[left : at + 30].partition("\n")[0])
         return f"at line {line}, column {at - start + 1}:\n    {excerpt}\n    {' ' * (at - left)}^"
-
-
-def _raised(exponents: list[int], powers: Powers) -> list[int]:
-    for position, exponent in powers:
-        exponents[position] += exponent
-    return exponents

@@ -7,19 +7,18 @@ both. Each is made from the other when first needed.
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from flint import fmpq, fmpz
 
 from algebra.errors import InputError
-from algebra.polynomials import display, division, substitution, symbolic
+from algebra.polynomials import display, division, factoring, substitution, symbolic
 from algebra.polynomials.coercion import NUMBER_TYPES, Number, to_coefficient, to_fmpq, to_number
-from algebra.polynomials.expansion import Flint, check_dense_size, divide_exactly, multiply, power
-from algebra.polynomials.orders import NAMED_ORDERS, Int64s, decreasing
+from algebra.polynomials.conversion import flint_of, terms_of
+from algebra.polynomials.expansion import Flint, divide_exactly, multiply, power
+from algebra.polynomials.orders import NAMED_ORDERS, Int64s
 from algebra.polynomials.terms import Terms
-from algebra.runtime import require_memory
 
 if TYPE_CHECKING:
     from algebra.polynomials.ring import PolynomialRing
@@ -58,26 +57,13 @@ class Polynomial:
     def to_flint(self) -> Flint:
         """Return the flint polynomial, in `ring.context`. It is shared: do not change it in place."""
         if self._flint is None:
-            terms = self.to_terms()
-            monomials = map(tuple, terms.exponents.tolist())
-            self._flint = self._ring.context.from_dict(
-                dict(zip(monomials, terms.coefficients(), strict=True))
-            )
+            self._flint = flint_of(self._ring, self.to_terms())
         return self._flint
 
     def to_terms(self) -> Terms:
         """Return the terms as arrays, in decreasing order."""
         if self._terms is None:
-            ring, flint = self._ring, self._flint
-            shape = len(flint), len(ring.names)
-            require_memory(64 * shape[0] * shape[1], "the list of terms")
-            flat = np.fromiter(map(int, chain.from_iterable(flint.monoms())), np.int64, shape[0] * shape[1])
-            exponents = flat.reshape(shape)
-            values = list(map(int, flint.coeffs())) if ring.characteristic else flint.coeffs()
-            if ring.order not in NAMED_ORDERS:
-                permutation = decreasing(ring.order, exponents)
-                exponents, values = exponents[permutation], [values[k] for k in permutation.tolist()]
-            self._terms = Terms.of(exponents, values, ring.characteristic)
+            self._terms = terms_of(self._ring, self._flint)
         return self._terms
 
     # Terms and degrees
@@ -209,7 +195,9 @@ class Polynomial:
         return Polynomial(self._ring, self.to_flint() - operand)
 
     def __rsub__(self, other: object) -> Polynomial:
-        return (-self).__add__(other)
+        if (operand := self._operand(other)) is None:
+            return NotImplemented
+        return Polynomial(self._ring, operand - self.to_flint())
 
     def __mul__(self, other: object) -> Polynomial:
         if (operand := self._operand(other)) is None:
@@ -309,13 +297,12 @@ class Polynomial:
         >>> PolynomialRing("x y")("2*x^3 - 2*x*y^2").factor()
         (2, [(x, 1), (x + y, 1), (x - y, 1)])
         """
-        return division.factor(self)
+        return factoring.factor(self)
 
     def gcd(self, other: object) -> Polynomial:
         """Return the monic greatest common divisor."""
         operand = self._operand(other if isinstance(other, Polynomial) else self._ring(other))
-        check_dense_size("a gcd", self.to_flint(), operand)
-        return Polynomial(self._ring, self.to_flint().gcd(operand)).monic()
+        return factoring.gcd(self, Polynomial(self._ring, operand))
 
     def divide(self, divisors: Iterable[object]) -> tuple[list[Polynomial], Polynomial]:
         """Return quotients q and a remainder r with f = sum(q[i] * divisors[i]) + r.

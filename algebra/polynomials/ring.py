@@ -141,7 +141,7 @@ class PolynomialRing:
         """Return the sum of terms given by a row of exponents and a coefficient each, in any order."""
         given = coefficients.tolist() if isinstance(coefficients, np.ndarray) else coefficients
         values = [to_coefficient(value, self.characteristic) for value in given]
-        return self._collect(_checked_exponents(exponents, len(values), len(self.names)), values)
+        return self.collect(_checked_exponents(exponents, len(values), len(self.names)), values)
 
     def from_flint(self, polynomial: Flint) -> Polynomial:
         """Return a flint polynomial as one of this ring, matching variables by position."""
@@ -171,8 +171,8 @@ class PolynomialRing:
         """Return `stem`, with a number after it if the ring already has such a variable."""
         return next(name for k in count() if (name := f"{stem}{k or ''}") not in self.positions)
 
-    def _collect(self, exponents: Int64s, values: Sequence[Any]) -> Polynomial:
-        """Sort checked terms, add those with equal monomials and drop the zeros."""
+    def collect(self, exponents: Int64s, values: Sequence[Any]) -> Polynomial:
+        """Like `from_arrays`, without its checks, for coefficients in the form that `Terms` holds."""
         permutation = decreasing(self.order, exponents)
         exponents = exponents[permutation]
         values = [values[index] for index in permutation.tolist()]
@@ -200,7 +200,7 @@ class PolynomialRing:
             exponents = moved
         if source.characteristic != self.characteristic:
             values = [to_coefficient(value, self.characteristic) for value in values]
-        return self._collect(exponents, values)
+        return self.collect(exponents, values)
 
     @property
     def field_name(self) -> str:

@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
-import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from algebra.errors import InputError, LimitExceeded
 from algebra.polynomials.coercion import Number, to_coefficient, to_number
 from algebra.polynomials.expansion import (
     MAX_COEFFICIENT_BITS,
+    SAFE_DEGREE,
     STEP_PRODUCTS,
     Flint,
     add_all,
+    check_degree,
     multiply,
     power,
 )
+from algebra.runtime import checkpoint
 
 if TYPE_CHECKING:
     from algebra.polynomials.polynomial import Polynomial
     from algebra.polynomials.ring import PolynomialRing
-
-COMPOSE_DEGREE = 64  # up to here, flint's own composition cannot blow up a coefficient
 
 
 def evaluate(polynomial: Polynomial, point: Mapping[Any, object] | Iterable[object]) -> Number:
@@ -61,42 +64,68 @@ def substitute(polynomial: Polynomial, mapping: Mapping[Any, object], target: Po
     images = {}
     for name in polynomial.variables():
         index = source.positions[name]
-        image = target(given[index]) if index in given else target.gens[target.index(name)]
-        images[index] = image.to_flint()
+        images[index] = target(given[index]) if index in given else target.gens[target.index(name)]
     flint, degree = polynomial.to_flint(), polynomial.degree()
-    if degree <= COMPOSE_DEGREE:
-        lengths = [max(1, len(image)) for image in images.values()]
-        degrees = flint.degrees()
-        growth = min(
-            max(lengths) ** degree,
-            math.prod(n ** int(degrees[k]) for k, n in zip(images, lengths, strict=True)),
-        )
-        if len(flint) * growth * (1 + len(target.names) // 32) <= STEP_PRODUCTS // 16:
-            zero = target.zero.to_flint()
-            arguments = [images.get(index, zero) for index in range(len(source.names))]
+    if degree <= SAFE_DEGREE:
+        if source.context is target.context and _only_numbers(images, target):
+            numbers = {
+                k: image.to_flint().leading_coefficient()
+                for k, image in images.items()
+                if image.is_constant()
+            }
+            return target.from_flint(flint.subs(numbers))
+        growth = max(1, *map(len, images.values())) ** degree
+        if len(flint) * growth * (1 + len(source.names) * len(target.names) // 256) <= STEP_PRODUCTS // 64:
+            arguments = [images.get(index, target.zero).to_flint() for index in range(len(source.names))]
             return target.from_flint(flint.compose(*arguments, ctx=target.context))
-    return target.from_flint(_compose_in_steps(polynomial, images, target.context))
+    return target.from_flint(_compose_in_steps(polynomial, images, target))
 
 
-def _compose_in_steps(polynomial: Polynomial, images: dict[int, Flint], context: Any) -> Flint:
-    """Substitute the last variable of each monomial, add what shares the rest, and repeat."""
+def _only_numbers(images: dict[int, Polynomial], target: PolynomialRing) -> bool:
+    return all(image.is_constant() or image == target.gens[index] for index, image in images.items())
+
+
+def _compose_in_steps(polynomial: Polynomial, images: dict[int, Polynomial], target: PolynomialRing) -> Flint:
+    """Substitute the last variable of each monomial, add what then shares a monomial, and repeat."""
 
     @cache
     def image_power(index: int, exponent: int) -> Flint:
-        return power(images[index], exponent)
+        return power(images[index].to_flint(), exponent)
 
-    terms = polynomial.to_terms()
-    # By last variable: the rest of the monomial, as (variable, exponent) pairs, and what multiplies it.
-    waiting: dict[int, dict[tuple[tuple[int, int], ...], list[Flint]]] = {k: {} for k in [-1, *images]}
+    # A variable whose image is a monomial only moves exponents, so it joins the coefficients.
+    terms, context = polynomial.to_terms(), target.context
+    moved = np.zeros((len(terms), len(target.names)), np.int64)
+    replaced = []
+    for index, image in images.items():
+        if len(image) == 1 and image.leading_coefficient() == 1:
+            check_degree(image.degree() * polynomial.degree(polynomial.ring.names[index]))
+            for position, exponent in enumerate(image.leading_exponents()):
+                if exponent:
+                    moved[:, position] += exponent * terms.exponents[:, index]
+        else:
+            replaced.append(index)
+    check_degree(int(moved.sum(axis=1).max()))
+    groups = defaultdict(list)
+    for number, row in enumerate(terms.exponents[:, replaced].tolist()):
+        groups[tuple(row)].append(number)
+
+    # Monomials, as (variable, exponent) pairs, wait under their last variable with what multiplies them.
+    waiting: dict[int, dict[tuple[tuple[int, int], ...], list[Flint]]] = {k: {} for k in [-1, *replaced]}
 
     def put(monomial: tuple[tuple[int, int], ...], value: Flint) -> None:
         waiting[monomial[-1][0] if monomial else -1].setdefault(monomial, []).append(value)
 
-    for row, coefficient in zip(terms.exponents.tolist(), terms.coefficients(), strict=True):
-        put(tuple((index, row[index]) for index in images if row[index]), context.constant(coefficient))
-    for index in reversed(images):
-        group = waiting[index]
-        while group:
-            monomial, values = group.popitem()
-            put(monomial[:-1], multiply(add_all(values, context), image_power(*monomial[-1])))
+    values = terms.coefficients()
+    constant = np.logical_not(moved.any(axis=1)).tolist()
+    for exponents, members in groups.items():
+        checkpoint()
+        if len(members) == 1 and constant[members[0]]:
+            factor = context.constant(values[members[0]])
+        else:
+            factor = target.collect(moved[members], [values[k] for k in members]).to_flint()
+        put(tuple(pair for pair in zip(replaced, exponents, strict=True) if pair[1]), factor)
+    for index in reversed(replaced):
+        while waiting[index]:
+            monomial, summands = waiting[index].popitem()
+            put(monomial[:-1], multiply(add_all(summands, context), image_power(*monomial[-1])))
     return add_all(waiting[-1].get((), []), context)

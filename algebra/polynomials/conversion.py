@@ -1,0 +1,67 @@
+"""Between flint's polynomials and `Terms`.
+
+python-flint makes a Python object for every exponent, zeros included. In a ring of many variables it is ten
+times faster to pass text.
+"""
+
+from __future__ import annotations
+
+from itertools import chain
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from algebra.polynomials.expanded import Piece, read_expanded
+from algebra.polynomials.expansion import Flint, add_all
+from algebra.polynomials.orders import NAMED_ORDERS, decreasing
+from algebra.polynomials.terms import Terms
+from algebra.runtime import require_memory
+
+if TYPE_CHECKING:
+    from algebra.polynomials.ring import PolynomialRing
+
+TEXT_VARIABLES = 12  # from here on text wins, in the conversion cases of benchmarks/polynomials.py
+TEXT_EXPONENTS = 1000  # with fewer exponents in all, setting up the arrays costs more
+STEP_TERMS = 2**15
+
+
+def terms_of(ring: PolynomialRing, flint: Flint) -> Terms:
+    """Return the terms of a polynomial of `ring.context`, in the ring's order."""
+    count, variables = len(flint), len(ring.names)
+    require_memory(count * (8 * variables + 600), "the list of terms")
+    if _through_text(count, variables) or count > STEP_TERMS:
+        exponents, values = read_expanded(flint.str(), variables, ring.characteristic, _read_power)
+    else:
+        flat = np.fromiter(map(int, chain.from_iterable(flint.monoms())), np.int64, count * variables)
+        exponents = flat.reshape(count, variables)
+        values = list(map(int, flint.coeffs())) if ring.characteristic else flint.coeffs()
+    if ring.order not in NAMED_ORDERS:
+        permutation = decreasing(ring.order, exponents)
+        exponents, values = exponents[permutation], [values[k] for k in permutation.tolist()]
+    return Terms.of(exponents, values, ring.characteristic)
+
+
+def flint_of(ring: PolynomialRing, terms: Terms) -> Flint:
+    """Return the polynomial of `ring.context` with these terms, which may be in any order."""
+    context, exponents, values = ring.context, terms.exponents, terms.coefficients()
+
+    def part(start: int) -> Flint:
+        rows, numbers = exponents[start : start + STEP_TERMS], values[start : start + STEP_TERMS]
+        # flint's parser rescales a partial sum at each new denominator.
+        if _through_text(*rows.shape) and (ring.characteristic or len({c.q for c in numbers}) < 64):
+            text = Terms.of(rows, numbers, ring.characteristic).text(context.names())
+            return type(context.constant(0))(text, context)
+        return context.from_dict(dict(zip(map(tuple, rows.tolist()), numbers, strict=True)))
+
+    if len(values) <= STEP_TERMS:
+        return part(0)
+    return add_all(map(part, range(0, len(values), STEP_TERMS)), context)
+
+
+def _through_text(count: int, variables: int) -> bool:
+    return count > 1 and variables >= TEXT_VARIABLES and count * variables >= TEXT_EXPONENTS
+
+
+def _read_power(piece: str) -> Piece:
+    name, _, exponent = piece.strip().partition("^")
+    return 1, [(int(name[1:]), int(exponent or 1))]
