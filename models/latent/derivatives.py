@@ -44,8 +44,8 @@ def derivatives(problem: Problem, point: Array, linearized: bool = False) -> tup
             for k in range(j + 1, columns):
                 np.add.at(mixed, (positions[j] * size + positions[k]).ravel(), (product * after[k]).ravel())
                 product = product * factors[k]
-    mixed = mixed.reshape(size, size)
-    return gradient, hessian + mixed + mixed.T
+    upper = mixed.reshape(size, size)
+    return gradient, hessian + upper + upper.T
 
 
 class Chart:

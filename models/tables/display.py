@@ -63,7 +63,7 @@ def _flatten(
     rows: list[list[object]] = []
     for row in range(min(math.prod(array.shape[:-1]), MAX_ROWS + 1)):
         index = np.unravel_index(row, array.shape[:-1])
-        labels = [levels[axis][i] for axis, i in enumerate(index)]
+        labels = [levels[axis][int(i)] for axis, i in enumerate(index)]
         rows.append([*labels, *array[index][: MAX_COLUMNS + 1]])
     return rows, header
 

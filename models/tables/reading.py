@@ -1,5 +1,6 @@
 """From a CSV file, as people save it, to named columns of text."""
 
+import contextlib
 import csv
 import io
 import itertools
@@ -7,14 +8,13 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from algebra.errors import InputError
-from algebra.runtime import checkpoint, require_memory
+from algebra.runtime import checkpoint, require_memory, thread_map
 from models.tables.counts import read_number
 
 SEPARATORS = ("\t", ";", ",", "|")
@@ -45,8 +45,8 @@ def read_records(
     if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text):
         separator, text = separator or declared[1], text[declared.end() - 1 :]
     if separator is None:
-        separator = max(SEPARATORS, key=lambda mark: _regularity(_sample(text, mark)))
-        separator = separator if _regularity(_sample(text, separator))[0] else ","
+        scores = {mark: _regularity(_sample(text, mark)) for mark in SEPARATORS if mark in text}
+        separator = max((mark for mark in scores if scores[mark][0]), key=scores.__getitem__, default=",")
     elif not isinstance(separator, str) or len(separator) != 1 or separator in '"\n\r':
         raise InputError(f"the separator must be one character, not {separator!r}")
     if header_line is not None and not (isinstance(header_line, int) and header_line >= 1):
@@ -194,7 +194,7 @@ def _read_body(text: str, separator: str, first_line: int, width: int) -> Any:
     import pandas as pd
 
     text = text.split("\n", first_line - 1)[-1]
-    chunks = list(_chunks(text, separator, first_line, width))
+    chunks = _chunks(text, separator, first_line, width)
     columns = {}
     blank = np.ones(sum(map(len, chunks)), dtype=bool)
     lines = np.ones(len(blank), dtype=np.int64)
@@ -203,7 +203,9 @@ def _read_body(text: str, separator: str, first_line: int, width: int) -> Any:
         raw = pd.api.types.union_categoricals([chunk[column].array for chunk in chunks])
         texts = raw.categories.tolist()
         recode, labels = pd.factorize(np.array([clean_label(label) for label in texts], dtype=object))
-        columns[column] = pd.Categorical.from_codes(recode[raw.codes], labels, validate=False)
+        columns[column] = pd.Categorical.from_codes(
+            recode.astype(raw.codes.dtype)[raw.codes], labels, validate=False
+        )
         blank &= columns[column] == ""
         if any(breaks := [label.count("\n") for label in texts]):
             lines += np.array(breaks)[raw.codes]
@@ -212,31 +214,29 @@ def _read_body(text: str, separator: str, first_line: int, width: int) -> Any:
     return records[~blank] if blank.any() else records
 
 
-def _chunks(text: str, separator: str, first_line: int, width: int) -> Iterator[Any]:
+def _chunks(text: str, separator: str, first_line: int, width: int) -> list[Any]:
     """Parse the text in pieces. pandas' own chunks do not check the length of their first row."""
     import pandas as pd
 
     top = separator * width + "\n"  # sets the width, with a spare column for a trailing separator
-    start, size = 0, CHUNK_CHARACTERS
-    while start < len(text):
-        checkpoint()
-        end = text.find("\n", start + size) + 1 or len(text)
-        try:
-            yield pd.read_csv(
-                io.BytesIO((top + text[start:end]).encode()),
-                sep=separator,
-                header=None,
-                dtype="category",
-                na_filter=False,
-                skip_blank_lines=False,
-                skipinitialspace=True,
-                low_memory=False,
-            ).iloc[1:]
-            start, size = end, CHUNK_CHARACTERS
-        except pd.errors.ParserError:
-            if end == len(text):
-                raise _malformed(text, separator, first_line, width) from None
-            size *= 2  # the piece may end inside a quoted field
+
+    def parse(span: tuple[int, int]) -> Any:
+        return pd.read_csv(
+            io.BytesIO((top + text[span[0] : span[1]]).encode()),
+            sep=separator,
+            header=None,
+            dtype="category",
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            low_memory=False,
+        ).iloc[1:]
+
+    for size in (CHUNK_CHARACTERS, len(text)):  # a piece fails if it ends inside a quoted field
+        cuts = {text.find("\n", start) + 1 for start in range(size, len(text), size)}
+        with contextlib.suppress(pd.errors.ParserError):
+            return thread_map(parse, itertools.pairwise(sorted({0, *cuts, len(text)})))
+    raise _malformed(text, separator, first_line, width)
 
 
 def _malformed(text: str, separator: str, first_line: int, width: int) -> InputError:
@@ -272,7 +272,9 @@ def _name_columns(records: Any, names: list[str], header_line: int) -> Any:
                 "every column needs a name of its own"
             )
         present = np.bincount(values.cat.codes, minlength=len(values.cat.categories)) > 0
-        kept[name] = values.cat.remove_categories(values.cat.categories[~present])
+        kept[name] = (
+            values if present.all() else values.cat.remove_categories(values.cat.categories[~present])
+        )
     return type(records)(kept)
 
 

@@ -50,6 +50,8 @@ class Table:
     array([5, 5])
     """
 
+    _levels: tuple[tuple[str, ...], ...]
+
     def __init__(
         self, counts: Any, variables: str | Iterable[object] | None = None, levels: Levels | None = None
     ) -> None:
@@ -385,7 +387,7 @@ def whole_indices(cells: Any, shape: tuple[int, ...]) -> Int64s:
         raise InputError(
             f"the cell {tuple(outside.tolist())} is outside the shape {shape}; indices start at 0"
         )
-    return array.astype(np.int64, copy=False)
+    return np.asarray(array, dtype=np.int64)
 
 
 def _is_pandas(data: object) -> bool:
@@ -395,7 +397,7 @@ def _is_pandas(data: object) -> bool:
 
 def _as_array(counts: Any) -> Any:
     if isinstance(counts, np.ma.MaskedArray):
-        return counts.astype(object).filled(np.nan)
+        return np.ma.filled(counts.astype(object), np.nan)
     try:
         array = np.asarray(counts)
     except ValueError:

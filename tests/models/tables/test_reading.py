@@ -147,6 +147,7 @@ def test_a_file_longer_than_one_chunk(monkeypatch):
     rows = np.random.default_rng(0).integers(0, 3, (500, 2))
     text = "a,b\n" + "".join(f"{a},{b}\n" + "\n" * 40 * (i == 99) for i, (a, b) in enumerate(rows))
     assert read(text).counts.ravel().tolist() == np.bincount(rows @ [3, 1]).tolist()
+    assert read("a,b\n" + 'x,"y\n\n\n\n\n\nz"\n' * 200).levels == (("x",), ("y z",))
     for extra in range(0, 70, 23):
         with pytest.raises(InputError, match=f"line {542 + extra} has"):
             read(text + "1,1\n" * extra + "1,1,,1\n" + "1,1\n" * 30)
