@@ -15,6 +15,7 @@ from models.loglinear.exact import (
     Floats,
     Integers,
     Mask,
+    coordinates,
     difference,
     echelon,
     height,
@@ -24,6 +25,8 @@ from models.loglinear.exact import (
     product,
     projected_to_kernel,
     scaled_to_floats,
+    shortened,
+    split_lattice,
     whole_multiples,
 )
 
@@ -38,38 +41,55 @@ def widest_nonnegative(rows: Integers, zero_on: Mask | None = None) -> Integers:
     >>> (widest_nonnegative(np.array([[1, -1, 0], [2, -2, 5]])) > 0).tolist()
     [False, False, True]
     """
-    fixed = np.zeros(rows.shape[1], dtype=bool) if zero_on is None else zero_on
-    evident = np.all(rows >= 0, axis=1) & ~np.any(rows[:, fixed], axis=1)
-    total = product(evident[None].astype(np.int64), rows)[0]
-    if np.all(fixed | (total > 0)) or not np.any(rows):
-        return primitive(total)
-    proposed = _by_linear_program(rows, fixed)
-    return primitive(_by_pivoting(rows, fixed) if proposed is None else proposed)
+    if zero_on is not None and zero_on.any():
+        rows = product(shortened(nullspace(rows[:, zero_on].T)[0]), rows)
+    vector = product(np.all(rows >= 0, axis=1)[None].astype(np.int64), rows)[0]
+    reached = np.any(rows != 0, axis=0)
+    if not np.all(vector[reached]):
+        rows = rows[:, reached]
+        proposed = _by_linear_program(rows)
+        vector = vector.astype(object)
+        vector[reached] = (_by_pivoting(rows) if proposed is None else proposed).tolist()
+    return primitive(vector)
 
 
-def _by_linear_program(rows: Integers, fixed: Mask) -> Integers | None:
+def small_combination(rows: Integers, vector: Integers) -> Integers:
+    """Return small coefficients for the rows that give the signs of a non-negative vector in their span."""
+    width = len(vector)
+    tagged = np.hstack([rows, np.eye(len(rows), dtype=np.int64)])
+    vanishing = split_lattice(tagged, np.flatnonzero(vector == 0))[1]
+    basis = shortened(split_lattice(shortened(vanishing), np.flatnonzero(vector))[0])
+    return np.asarray(product(positive_combination(basis[:, :width], vector)[None], basis[:, width:])[0])
+
+
+def positive_combination(basis: Integers, target: Integers) -> Integers:
+    """Return small coprime coefficients of a combination of the rows that is positive where `target` is."""
+    numerators, denominator = coordinates(basis, target)
+    exact, denominator = numerators.astype(object), denominator * max(height(target), 1)
+    while True:
+        rounded = narrowed((2 * exact + denominator) // (2 * denominator))
+        if np.all(product(rounded[None], basis[:, target > 0]) > 0):
+            return primitive(rounded)
+        exact = 2 * exact
+
+
+def _by_linear_program(rows: Integers) -> Integers | None:
     """Let HiGHS propose the vector and its complement in the kernel; None unless both check exactly."""
     from scipy.sparse import csc_array, hstack
 
     from models.bounds.programs import LinearProgram
 
-    # A kernel vector is s + r, with s in [0, 1] off the fixed coordinates and as large as possible.
-    width, loose = len(fixed), np.flatnonzero(~fixed)
+    # A kernel vector is s + r, with r non-negative, and s in [0, 1] as large as possible.
+    width = rows.shape[1]
     matrix = csc_array(scaled_to_floats(rows))
-    lower = np.concatenate([np.where(fixed, -np.inf, 0), np.zeros(len(loose))])
-    upper = np.concatenate([np.full(width, np.inf), np.ones(len(loose))])
-    program = LinearProgram(hstack([matrix, matrix[:, loose]]), 0, 0, lower, upper)
-    proposal = program.minimise(np.concatenate([np.zeros(width), -np.ones(len(loose))]))
+    program = LinearProgram(hstack([matrix, matrix]), 0, 0, upper=np.repeat([1, np.inf], width))
+    proposal = program.minimise(np.repeat([-1.0, 0.0], width))
     if proposal.status != "optimal" or proposal.values is None or proposal.duals is None:
         return None
-    face, relation = fixed.copy(), proposal.values[:width].copy()
-    face[loose] = proposal.values[width:] > 0.5
-    relation[loose] += proposal.values[width:]
-
-    if np.any(face & ~fixed):
-        exact = projected_to_kernel(rows[:, face], _rounded(relation[face]))
-        if not np.all(exact[~fixed[face]] > 0):
-            return None
+    s, r = proposal.values.reshape(2, width)
+    face = s > 0.5
+    if not np.all(projected_to_kernel(rows[:, face], _rounded((s + r)[face])) > 0):
+        return None
     if face.all():
         return np.zeros(width, dtype=np.int64)
     scales = (max(height(row), 1) for row in rows)
@@ -82,9 +102,9 @@ def _rounded(values: Floats) -> Integers:
     return narrowed(np.array([round(GRID * value) for value in values.tolist()], dtype=object))
 
 
-def _by_pivoting(rows: Integers, fixed: Mask) -> Integers:
+def _by_pivoting(rows: Integers) -> Integers:
     """Add up vectors that are non-negative on the coordinates not yet covered, in exact arithmetic."""
-    equations = nullspace(rows)[0][:, ~fixed]
+    equations = nullspace(rows)[0]
     total = np.zeros(equations.shape[1], dtype=object)
     while (more := _nonnegative_solution(equations, total == 0)) is not None:
         covered = total > 0
@@ -93,9 +113,7 @@ def _by_pivoting(rows: Integers, fixed: Mask) -> Integers:
             default=1,
         )
         total = max(times, 1) * total + more
-    vector = np.zeros(len(fixed), dtype=object)
-    vector[~fixed] = total
-    return narrowed(vector)
+    return narrowed(total)
 
 
 def _nonnegative_solution(equations: Integers, signed: Mask) -> Integers | None:

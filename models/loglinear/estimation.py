@@ -10,18 +10,18 @@ from models.bounds.decomposition import Axes
 from models.bounds.margins import summed_to
 from models.loglinear.exact import Floats, Integers, Mask, independent_rows, scaled_to_floats, shortened
 
-MAX_SWEEPS = 300
 MAX_STEPS = 1000
-SETTLED = 1e-13  # the relative error of a margin at which sweeps stop
+CELLS_PER_CALL = 5000  # numpy's overhead for scaling to one margin, in cells
+SETTLED = 1e-12  # the relative error of a margin at which sweeps stop
 SMALL_STEP = 1e-8  # in the logarithm of a cell; the next step would be its square
 
 
-def proportional_fit(counts: Integers, margins: Sequence[Axes], face: Mask) -> tuple[Floats, bool]:
-    """Scale the indicator of `face` to each margin in turn. Return the table, and whether it has settled."""
+def proportional_fit(counts: Integers, margins: Sequence[Axes], face: Mask, sweeps: int) -> Floats | None:
+    """Scale the indicator of `face` to each margin in turn. Return None if `sweeps` do not settle it."""
     fitted = face.astype(np.float64)
     targets = [summed_to(counts, margin) for margin in margins]
     with progress("Proportional fitting") as report:
-        for _ in range(MAX_SWEEPS):
+        for _ in range(sweeps):
             error = 0.0
             for margin, target in zip(margins, targets, strict=True):
                 current = summed_to(fitted, margin)  # type: ignore[arg-type]
@@ -30,8 +30,13 @@ def proportional_fit(counts: Integers, margins: Sequence[Axes], face: Mask) -> t
                 error = max(error, float(abs(ratio - 1).max()))
                 report(f"the margins are off by {error:.0e}")
             if error < SETTLED:
-                return fitted, True
-    return fitted, False
+                return fitted
+    return None
+
+
+def sweeps_like_newton(cells: int, parameters: int, margins: int) -> int:
+    """Return about how many sweeps cost as much as Newton's method, by counting operations."""
+    return cells * parameters**2 // (2 * margins * (cells + CELLS_PER_CALL))
 
 
 def newton_fit(rows: Integers, counts: Integers, start: Floats) -> Floats:

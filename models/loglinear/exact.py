@@ -9,9 +9,10 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import fmpz_mat
+from flint import fmpq_mat, fmpz_mat
 from numpy.typing import NDArray
 
+from algebra import modular
 from algebra.runtime import checkpoint, require_memory
 
 Integers = NDArray[Any]
@@ -21,6 +22,8 @@ Mask = NDArray[np.bool_]
 
 NARROW = 2**62  # two such entries can be added
 EXACT_IN_FLOATS = 2**53
+MODULAR_FROM = 250  # rows and columns from which FLINT is slow to return, and primes are quicker
+SPARSE_FROM = 10**9  # multiplications from which a sparse product is considered
 CONVERSION_BYTES = 100  # for one entry on its way through FLINT and Python lists
 
 
@@ -37,7 +40,7 @@ def narrowed(matrix: Integers) -> Integers:
 def primitive(rows: Integers) -> Integers:
     """Divide each row by the greatest common divisor of its entries."""
     divisors = np.gcd.reduce(rows, axis=-1, keepdims=True, initial=0)
-    return narrowed(rows // np.maximum(divisors, 1))
+    return narrowed(rows // np.maximum(divisors, 1) if np.any(divisors > 1) else rows)
 
 
 def scaled_to_floats(rows: Integers) -> Floats:
@@ -61,10 +64,19 @@ def difference(a: Integers, x: Integers, b: Integers, y: Integers) -> Integers:
 
 def product(left: Integers, right: Integers) -> Integers:
     """Return the product of two matrices, without overflow."""
-    if max(height(left), 1) * max(height(right), 1) * left.shape[1] < EXACT_IN_FLOATS:
-        require_memory(8 * (left.size + right.size + 2 * len(left) * right.shape[1]), "a matrix product")
-        return np.asarray(left.astype(np.float64) @ right.astype(np.float64), dtype=np.int64)
-    return _from_flint(_to_flint(left) * _to_flint(right))
+    if max(height(left), 1) * max(height(right), 1) * left.shape[1] >= EXACT_IN_FLOATS:
+        return _from_flint(_to_flint(left) * _to_flint(right))
+    require_memory(8 * (left.size + right.size + 2 * len(left) * right.shape[1]), "a matrix product")
+    if left.size * right.shape[1] > SPARSE_FROM and 30 * np.count_nonzero(right) < right.size:
+        from scipy.sparse import csr_array
+
+        return np.asarray((csr_array(left) @ csr_array(right)).toarray())
+    floats, result = right.astype(np.float64), np.empty((len(left), right.shape[1]), dtype=np.int64)
+    block = SPARSE_FROM // max(right.size, 1) + 1
+    for start in range(0, len(left), block):
+        checkpoint()
+        result[start : start + block] = left[start : start + block].astype(np.float64) @ floats
+    return result
 
 
 def echelon(matrix: Integers) -> tuple[Integers, Indices]:
@@ -75,7 +87,10 @@ def echelon(matrix: Integers) -> tuple[Integers, Indices]:
     >>> [part.tolist() for part in echelon(np.array([[0, -4, 2], [0, 2, -1]]))]
     [[[0, 2, -1]], [1]]
     """
-    reduced, denominator, count = _to_flint(_few_rows(matrix)).rref()
+    matrix = _few_rows(matrix)
+    if min(matrix.shape) >= MODULAR_FROM:
+        return _echelon_from_primes(matrix)
+    reduced, denominator, count = _to_flint(matrix).rref()
     rows = primitive(_from_flint(reduced)[:count] * (1 if denominator > 0 else -1))
     return rows, np.array([np.flatnonzero(row)[0] for row in rows], dtype=np.intp)
 
@@ -87,7 +102,17 @@ def independent_rows(matrix: Integers) -> Indices:
 
 def rank(matrix: Integers) -> int:
     """Return the rank."""
-    return int(_to_flint(_few_rows(matrix if len(matrix) > matrix.shape[1] else matrix.T)).rank())
+    tall = matrix if len(matrix) > matrix.shape[1] else matrix.T
+    return len(echelon(tall)[1]) if tall.shape[1] >= MODULAR_FROM else int(_to_flint(_few_rows(tall)).rank())
+
+
+def spanning_columns(matrix: Integers) -> Indices:
+    """Return the positions of some columns that are a basis of the column space."""
+    rows = matrix[independent_rows(matrix)]
+    if rows.size < MODULAR_FROM**2:
+        return echelon(rows)[1]
+    choices = (modular.rref(rows % prime, prime)[1] for prime in modular.random_primes())
+    return next(pivots for pivots in choices if len(pivots) == len(rows))
 
 
 def nullspace(matrix: Integers) -> tuple[Integers, Indices]:
@@ -155,6 +180,27 @@ def integer_kernel(matrix: Integers) -> Integers:
 def shortened(basis: Integers) -> Integers:
     """Return a basis of the same lattice with small entries."""
     return basis if height(basis) <= 1 else _from_flint(_to_flint(basis).lll())
+
+
+def _echelon_from_primes(matrix: Integers) -> tuple[Integers, Indices]:
+    """Lift the echelon form from primes. The rank cannot grow modulo a prime, so spanning the rows proves it."""
+
+    def image(prime: int) -> tuple[tuple[int, ...], Integers]:
+        rows, pivots = modular.rref(matrix % prime, prime)
+        return tuple(pivots.tolist()), np.append(np.delete(rows, pivots, axis=1), 1)
+
+    while True:
+        shape, entries = modular.lift(image)
+        pivots = np.array(shape, dtype=np.intp)
+        free = np.setdiff1d(np.arange(matrix.shape[1]), pivots)
+        numerators, denominator = fmpq_mat(1, len(entries), entries).numer_denom()
+        scaled = _from_flint(numerators)[0]  # it ends with the denominator
+        block = scaled[:-1].reshape(len(pivots), len(free))
+        spanned = product(matrix[:, pivots], block)
+        if not np.any(difference(scaled[-1:], matrix[:, free], np.ones(1, np.int64), spanned)):
+            rows = np.zeros((len(pivots), matrix.shape[1]), dtype=scaled.dtype)
+            rows[:, free], rows[np.arange(len(pivots)), pivots] = block, int(denominator)
+            return primitive(rows), pivots
 
 
 def _few_rows(matrix: Integers) -> Integers:

@@ -325,13 +325,11 @@ class ExponentialFamily(PolynomialModel):
         mask = ~np.any(
             rows[~np.any(rows[:, support], axis=1)], axis=0
         )  # a statistic at its minimum stays there
-        basis = self._basis[:, mask]
-        basis = basis[independent_rows(basis)] if not mask.all() else basis
-        if rank(basis[:, support[mask]]) == len(basis):  # the observed cells span all that is left
-            return self._face(mask, len(basis))
+        basis = self._basis.compress(mask, axis=1)
+        basis = basis[np.any(basis, axis=1)]
         on_face = widest_nonnegative(basis, support[mask]) == 0
         mask[mask] = on_face
-        return self._face(mask, len(basis) if on_face.all() else rank(basis[:, on_face]))
+        return self._face(mask, len(self._basis) if mask.all() else rank(basis.compress(on_face, axis=1)))
 
     def _has_form(self, weights: Integers) -> bool:
         """Return whether weights, whose support is a face, are the family's on that face."""

@@ -20,7 +20,7 @@ from algebra import InputError, LimitExceeded
 from algebra.runtime import checkpoint, require_memory
 from models.bounds.decomposition import Axes, JunctionTree, junction_tree, maximal_margins
 from models.bounds.margins import shape_on, summed_to
-from models.loglinear.estimation import newton_fit, proportional_fit
+from models.loglinear.estimation import proportional_fit, sweeps_like_newton
 from models.loglinear.exact import Floats, Integers, Mask
 from models.loglinear.family import ExponentialFamily
 from models.loglinear.results import ExtendedFit, Face
@@ -183,10 +183,9 @@ class LogLinearModel(ExponentialFamily):
 
     def _maximise(self, counts: Integers, face: Mask) -> Floats:
         if self._is_irreducible:
-            fitted, settled = proportional_fit(counts, self.margins, face)
-            if not settled:
-                fitted[face] = newton_fit(self._basis[:, face.ravel()], counts[face], np.zeros(face.sum()))
-            return fitted
+            sweeps = sweeps_like_newton(counts.size, self.parameter_count, len(self.margins))
+            settled = proportional_fit(counts, self.margins, face, sweeps)
+            return super()._maximise(counts, face) if settled is None else settled
         fitted = np.full(self.shape, 1 / self._unconstrained)
         for clique, piece, separator in zip(
             self._tree.cliques, self._pieces, [None, *self._tree.separators], strict=True

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from algebra.runtime import checkpoint
-from models.loglinear.exact import Integers, echelon, rank
+from models.loglinear.exact import Integers, rank, spanning_columns
 
 
 def logarithm_in_span(rows: Integers, numerators: Integers, denominators: Integers) -> bool:
@@ -25,7 +25,7 @@ def logarithm_in_span(rows: Integers, numerators: Integers, denominators: Intege
     values, places = np.unique(np.stack([numerators // common, denominators // common]), return_inverse=True)
     places = places.reshape(2, -1)
     # The entries at independent columns determine the rest, so no other prime can occur.
-    deciding = echelon(rows)[1]
+    deciding = spanning_columns(rows)
     base = _coprime_base(values[places[:, deciding]].ravel().tolist())
     while True:
         rest, exponents = values.astype(object), np.zeros((len(base), len(values)), dtype=np.int64)

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from models.loglinear.cones import widest_nonnegative
-from models.loglinear.exact import Floats, Mask, coordinates, primitive, product
+from models.loglinear.cones import small_combination, widest_nonnegative
+from models.loglinear.exact import Floats, Mask, primitive, product
 from models.tables import Table, display
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ class Face:
         statistics = self.family.statistics
         rows = np.vstack([np.ones(statistics.shape[1], dtype=np.int64), statistics])
         slack = widest_nonnegative(rows, self.mask.ravel())
-        direction = primitive(-coordinates(rows, slack)[0][1:])
+        direction = primitive(-small_combination(rows, slack)[1:])
         return tuple(direction.tolist()), int(product(direction[None], statistics).max())
 
     def __len__(self) -> int:

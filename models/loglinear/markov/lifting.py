@@ -16,11 +16,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from algebra import LimitExceeded
 from algebra.runtime import progress
-from models.loglinear.cones import widest_nonnegative
+from models.loglinear.cones import positive_combination, small_combination, widest_nonnegative
 from models.loglinear.exact import (
     Indices,
     Integers,
-    coordinates,
     difference,
     echelon,
     height,
@@ -51,17 +50,19 @@ def markov_basis(matrix: ArrayLike) -> NDArray[np.int64]:
     Examples
     --------
     >>> markov_basis([[1, 1, 1, 1], [0, 1, 2, 3]]).tolist()  # the twisted cubic
-    [[1, -2, 1, 0], [1, -1, -1, 1], [0, 1, -2, 1]]
+    [[1, -1, -1, 1], [1, -2, 1, 0], [0, 1, -2, 1]]
     """
     rows = integer_matrix(matrix, "the matrix")
     require_few_columns(rows.shape[1])
     grading = widest_nonnegative(rows)
+    if height(grading) > len(rows) * height(rows):
+        grading = primitive(product(small_combination(rows, grading)[None], rows)[0])
     with progress("Markov basis") as report:
         moves, done, ungraded = _lift(rows, grading, report)
         moves = _minimised(moves, done, grading, report)
     if len(ungraded):  # the fibres are infinite, and one positive move frees every ungraded coordinate
         ray = widest_nonnegative(ungraded)
-        moves = np.vstack([moves, _basis_through(ungraded, _positive_combination(ungraded, ray))])
+        moves = np.vstack([moves, _basis_through(ungraded, positive_combination(ungraded, ray))])
     return _arranged(moves)
 
 
@@ -88,7 +89,7 @@ def _lift(rows: Integers, grading: Integers, report: Report) -> tuple[Integers, 
         entering, lattice = split_lattice(lattice, step)
         if len(entering):  # a positive move makes all but the last new coordinate harmless
             entering = shortened(entering)
-            positive = _positive_combination(entering[:, step[:-1]], np.ones(len(entering), dtype=np.int64))
+            positive = positive_combination(entering[:, step[:-1]], np.ones(len(entering), dtype=np.int64))
             moves = np.vstack([moves, entering, product(positive[None], entering)])
 
         slope = scaled_to_floats(normal)
@@ -139,17 +140,6 @@ def _slid(normal: Integers, row: Integers, step: Indices) -> Integers:
     row = row if np.any(row[step] > 0) else -row
     hit = min(step[row[step] > 0], key=lambda j: Fraction(int(normal[j]), int(row[j])))
     return primitive(difference(row[[hit]], normal, normal[[hit]], row))
-
-
-def _positive_combination(basis: Integers, target: Integers) -> Integers:
-    """Return small coprime coefficients of a combination of the rows that is positive where `target` is."""
-    numerators, denominator = coordinates(basis, target)
-    exact = numerators.astype(object)
-    while True:
-        rounded = narrowed((2 * exact + denominator) // (2 * denominator))
-        if np.all(product(rounded[None], basis[:, target > 0]) > 0):
-            return primitive(rounded)
-        exact = 2 * exact
 
 
 def _basis_through(basis: Integers, coefficients: Integers) -> Integers:

@@ -9,7 +9,7 @@ from flint import fmpz_mat
 
 from algebra import InputError
 from models import ExponentialFamily, LogLinearModel
-from models.loglinear import cones
+from models.loglinear import cones, exact
 
 
 def two_way(*shape):
@@ -70,8 +70,8 @@ def test_facets_faces_and_facial_sets_equal_brute_force(seed, scale):
 @pytest.mark.parametrize("seed", range(40))
 def test_exact_pivoting_finds_the_same_support_as_the_checked_proposal(seed):
     rng = np.random.default_rng(seed)
-    rows, fixed = rng.integers(-1, 3, (rng.integers(2, 6), 8)), rng.random(8) < 0.15
-    exact, proposed = cones._by_pivoting(rows, fixed), cones._by_linear_program(rows, fixed)
+    rows = rng.integers(-2, 3, (rng.integers(2, 6), 8)) * (rng.random((1, 8)) < 0.9)
+    exact, proposed = cones._by_pivoting(rows), cones._by_linear_program(rows)
     assert np.all(exact >= 0) and np.array_equal(exact > 0, proposed > 0)
     assert np.linalg.matrix_rank(np.vstack([rows, exact])) == np.linalg.matrix_rank(rows)
 
@@ -96,7 +96,7 @@ def test_the_facial_set_is_the_meet_of_the_facets_through_the_data():
     model, rng = two_way(3, 3, 3), np.random.default_rng(0)
     facets = np.array([facet.mask.ravel() for facet in model.facets()])
     hidden = 0
-    for counts in rng.poisson(0.8, (80, 27)):
+    for counts in rng.poisson(1.1, (300, 27)):
         face = model.facial_set(counts)
         assert np.array_equal(face.mask.ravel(), facets[facets[:, counts > 0].all(axis=1)].all(axis=0))
         hidden += face.is_proper and (model.statistics @ counts).all()
@@ -110,3 +110,20 @@ def test_faces_display_and_pickle():
     assert repr(pickle.loads(pickle.dumps(face))) == repr(face)
     with pytest.raises(InputError, match="from 0 to 6"):
         face.family.faces(7)
+
+
+def test_large_matrices_give_the_same_face_through_primes(monkeypatch):
+    counts = np.random.default_rng(1).poisson(0.45, (6, 5, 5, 5))
+    expected = [two_way(5, 5, 5).facial_set(table) for table in counts]
+    monkeypatch.setattr(exact, "MODULAR_FROM", 5)
+    monkeypatch.setattr(exact, "SPARSE_FROM", 1000)
+    found = [two_way(5, 5, 5).facial_set(table) for table in counts]
+    assert [(face.bits, face.dimension) for face in found] == [
+        (face.bits, face.dimension) for face in expected
+    ]
+    assert [two_way(5, 5, 5).locate(face.mask) for face in found] == ["closure"] * 6
+
+
+def test_the_inequality_of_a_facet_is_primitive():
+    square = ExponentialFamily([[0, 0, 2, 2], [0, 3, 0, 3]])
+    assert {f.inequality for f in square.facets()} == {((-1, 0), 0), ((0, -1), 0), ((1, 0), 2), ((0, 1), 3)}
