@@ -257,7 +257,7 @@ class Polynomial:
         denominator = fmpz(1)
         for coefficient in monic.to_flint().coeffs():
             denominator = denominator.lcm(coefficient.q)
-        return monic * denominator
+        return monic * int(denominator)
 
     def derivative(self, variable: object) -> Polynomial:
         """Return the partial derivative."""

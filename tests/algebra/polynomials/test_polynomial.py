@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import sympy
 from flint import fmpq, fmpz
+from oracles import order_key
 
 from algebra import (
     Block,
@@ -22,7 +23,6 @@ from algebra import (
     rational,
 )
 from algebra.polynomials import conversion, expansion, factoring, substitution
-from oracles import order_key
 
 ORDERS = ["grevlex", "deglex", "lex", Weighted([3, 1, 2]), Block(("lex", 1), (Weighted([2, 300]), 2))]
 RINGS = [PolynomialRing("x y z", p, order) for p in (0, 2, 2**31 - 1) for order in ORDERS]
