@@ -6,10 +6,10 @@ from itertools import count
 
 from algebra.errors import InputError
 
-# Neither system gives these stems a meaning, with or without indices. Macaulay2 has pi and zeta, and it
+# Neither system gives these stems a meaning, with or without indices. Macaulay2 has pi, chi and zeta, and
 # calls its outputs o1, o2 and so on.
 _SAFE = re.compile(
-    r"([A-Za-np-z]|alpha|beta|gamma|delta|epsilon|eta|theta|kappa|lambda|mu|nu|xi|rho|sigma|tau|phi|chi|psi"
+    r"([A-Za-np-z]|alpha|beta|gamma|delta|epsilon|eta|theta|kappa|lambda|mu|nu|xi|rho|sigma|tau|phi|psi"
     r"|omega)([0-9]*)((?:_(?:0|[1-9][0-9]{0,8}))*)"
 )
 

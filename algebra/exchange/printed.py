@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import zip_longest
 
 from algebra.errors import InputError
@@ -90,15 +89,11 @@ def _between_commas(text: str) -> list[str]:
 
 
 def _read(ring: PolynomialRing, spelled: Sequence[str], entries: list[str]) -> list[Polynomial]:
-    """Read each entry in the names that the export used, or else in the ring's own."""
+    """Read the entries in the ring's own names, or in the export's if any of those occurs."""
     # The parser itself finds p_1_11 in p_(1,11).
     names = [ours if "(" in theirs else theirs for ours, theirs in zip(ring.names, spelled, strict=True)]
     exported = PolynomialRing(names, ring.characteristic, ring.order)
-
-    def read(entry: str) -> Polynomial:
-        if exported != ring:
-            with suppress(InputError):
-                return Polynomial.from_terms(ring, exported(entry).to_terms())
-        return ring(entry)
-
-    return list(map(read, entries))
+    renamed = set(names) - set(ring.names)
+    if renamed and any(renamed.intersection(re.findall(r"v[0-9]+", entry)) for entry in entries):
+        return [Polynomial.from_terms(ring, exported(entry).to_terms()) for entry in entries]
+    return list(map(ring, entries))
