@@ -10,6 +10,8 @@ from algebra.maps.grading import closed_under, evident_grading, finest_grading
 from algebra.modular import random_primes, rank
 from algebra.polynomials import Polynomial, PolynomialRing
 
+MAX_TANGENT_SEARCH = 1024  # coordinates; the search for hidden gradings is cubic in their number
+
 
 class Cone:
     """The closure of all multiples of the points (images[0](x), images[1](x), ...).
@@ -55,6 +57,8 @@ class Cone:
     @cached_property
     def finest_weights(self) -> Integers:
         """The finest grading of the ideal, found at random points."""
+        if self.size > MAX_TANGENT_SEARCH:
+            return self.evident_weights
         return finest_grading(self.evident_weights, self.tangents)
 
     @cached_property

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from algebra import DimensionProof, InputError, Polynomial, PolynomialMap, PolynomialRing, rational
 from algebra.modular import random_primes, rank
 from algebra.runtime import checkpoint, require_memory
-from models.polynomial.names import checked_shape
+from models.polynomial.names import MAX_IDEAL_CELLS, checked_shape, require_cells
 from models.polynomial.rewriting import Simplices, free_parameters, restricted
 from models.tables import Table
 
@@ -138,6 +138,7 @@ class PolynomialModel:
 
         With `sum_to_one`, the equation that the probabilities sum to one is added as a last generator.
         """
+        require_cells(self.shape, MAX_IDEAL_CELLS, "an ideal is computed")
         ideal = self.cone.kernel(proof=proof)
         if not sum_to_one:
             return ideal
@@ -146,6 +147,7 @@ class PolynomialModel:
 
     def invariants(self, degree: int, *, proof: bool = False) -> tuple[Polynomial, ...]:
         """Return the minimal generators of the model's ideal whose degree is at most `degree`."""
+        require_cells(self.shape, MAX_IDEAL_CELLS, "invariants are computed")
         return self.cone.invariants(degree, proof=proof)
 
     def contains(self, table: Any, *, proof: bool = False) -> bool:

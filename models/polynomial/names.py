@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from algebra import InputError, LimitExceeded
 
 MAX_CELLS = 20_000  # for anything that writes out one polynomial a cell
+MAX_IDEAL_CELLS = 4_096  # a larger table has too many quadratic monomials to sort into blocks
 LETTERS = "abcdefghijklmnoqrstuvxyz"  # p names cells, and w the weights of classes
 
 
@@ -28,12 +29,10 @@ def checked_shape(shape: Iterable[int]) -> tuple[int, ...]:
     return levels
 
 
-def require_writable(shape: Sequence[int]) -> None:
-    """Refuse a table with too many cells to hold a polynomial for each."""
-    if math.prod(shape) > MAX_CELLS:
-        raise LimitExceeded(
-            f"the table has {math.prod(shape):,} cells, and a model is written out for at most {MAX_CELLS:,}"
-        )
+def require_cells(shape: Sequence[int], limit: int, job: str) -> None:
+    """Refuse a table with more cells than `job` is limited to."""
+    if math.prod(shape) > limit:
+        raise LimitExceeded(f"the table has {math.prod(shape):,} cells, and {job} for at most {limit:,}")
 
 
 def item_letter(position: int) -> str:
@@ -49,5 +48,5 @@ def indexed(stem: str, indices: Iterable[int], largest: int) -> str:
 
 def cell_names(shape: Sequence[int], largest: int) -> tuple[str, ...]:
     """Return p111, p112, ..., with the last index running fastest."""
-    require_writable(shape)
+    require_cells(shape, MAX_CELLS, "a model is written out")
     return tuple(indexed("p", cell, largest) for cell in itertools.product(*map(range, shape)))
