@@ -1,5 +1,9 @@
 """The forms of one multidegree that vanish at sample points, modulo a prime."""
 
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
 import numpy as np
 
 from algebra.maps.evaluation import CHUNK, Int64s
@@ -16,22 +20,27 @@ class Block:
     """The monomials of one multidegree, as columns in descending order."""
 
     def __init__(self, monomials: Int64s, variables: int) -> None:
-        self.monomials = monomials
+        self.monomials, self._variables = monomials, variables
+
+    @cached_property
+    def _index(self) -> tuple[Int64s, Int64s, Int64s]:
+        """A hash that tells the block's monomials apart, their hashes in order, and the columns of those."""
         while True:
-            self._multipliers = random_hash(variables)
-            keys = self.keys(monomials)
-            self._order = np.argsort(keys)
-            self._keys = keys[self._order]
-            if (self._keys[1:] != self._keys[:-1]).all():
-                break
+            multipliers = random_hash(self._variables)
+            keys = multipliers[self.monomials].sum(axis=1)
+            order = keys.argsort()
+            keys = keys[order]
+            if (keys[1:] != keys[:-1]).all():
+                return multipliers, keys, order
 
     def keys(self, monomials: Int64s) -> Int64s:
         """Return hashes that add up when monomials are multiplied."""
-        return np.asarray(self._multipliers[monomials].sum(axis=-1))
+        return np.asarray(self._index[0][monomials].sum(axis=-1))
 
     def columns(self, keys: Int64s) -> Int64s:
         """Return the columns of monomials of this block, given their hashes."""
-        return self._order[np.searchsorted(self._keys, keys)]
+        _, known, order = self._index
+        return order[known.searchsorted(keys)]
 
     def vanishing_forms(self, stabilizer: list[Int64s], points: Int64s, prime: int) -> Int64s:
         """Return the reduced echelon basis of the forms that vanish at `points`.
@@ -40,29 +49,35 @@ class Block:
         eigenspaces of these, so k of them turn a system of size n into 2^k systems of size n / 2^k.
         """
         size = len(self.monomials)
+        if not stabilizer:
+            return _relations(self.monomials[None], [slice(None)], points, prime)[0]
         images = np.arange(size)[None]
         for permutation in stabilizer:
             images = np.vstack([images, self.columns(self.keys(permutation[self.monomials]))[images]])
         images = images[:, images.min(axis=0) == images[0]]  # [group element, orbit]
         signs = _hadamard(np.eye(len(images), dtype=np.int64))  # [character, group element]
         survives = signs @ (images == images[0]) != 0  # whether an orbit's signed sum is not zero
-        widths = survives.sum(axis=1)
-        # Rank is often far below the width (it is one for a toric map), so a few points are tried first.
-        count = widths.max() + SPARE_POINTS if widths.max() <= 4 * FIRST_POINTS else FIRST_POINTS
-        while True:
-            values = _hadamard(_values(self.monomials[images], points[:, :count], prime)) % prime
-            parts = [
-                nullspace(part[kept][::-1].T, prime) for part, kept in zip(values, survives, strict=True)
-            ]
-            if max(widths - [len(part) for part in parts]) + SPARE_POINTS <= count:
-                break
-            count = widths.max() + SPARE_POINTS
+        parts = _relations(self.monomials[images], list(survives), points, prime)
         forms, start = np.zeros((sum(map(len, parts)), size), np.int64), 0
         for part, kept, character in zip(parts, survives, signs, strict=True):
             for columns, sign in zip(images[:, kept], character, strict=True) if len(part) else ():
-                forms[start : start + len(part), columns] += sign * part[::-1, ::-1]
+                forms[start : start + len(part), columns] += sign * part
             start += len(part)
         return rref(forms, prime)[0] if len(forms) else forms
+
+
+def _relations(orbits: Int64s, kept: Sequence[Any], points: Int64s, prime: int) -> list[Int64s]:
+    """Return, for each character, the reduced echelon basis of the relations among its kept orbit sums."""
+    enough = orbits.shape[1] + SPARE_POINTS
+    # Rank is often far below the width (it is one for a toric map), so a few points are tried first.
+    for count in (enough,) if enough <= 4 * FIRST_POINTS else (FIRST_POINTS, enough):
+        values = _values(orbits, points[:, :count], prime)
+        if len(values) > 1:
+            values = _hadamard(values)
+        parts = [nullspace(part[sums][::-1].T, prime)[::-1, ::-1] for part, sums in zip(values, kept, strict=True)]
+        if all(part.shape[1] - len(part) + SPARE_POINTS <= count for part in parts):
+            break
+    return parts
 
 
 def commuting_stabilizer(example: Int64s, size: int, weights: Int64s, involutions: Int64s) -> list[Int64s]:

@@ -27,8 +27,8 @@ MAX_PROOF_DEGREE = 64
 class DimensionProof:
     """A dimension that the Jacobian's rank attains, and the argument that it is no larger.
 
-    `argument` is one of "ambient space", "parameter count", "flattenings", "symbolic rank", "equations" and
-    "elimination", and `reason` spells it out.
+    `argument` is one of "ambient space", "parameter count", "flattenings", "symbolic rank", "equations",
+    "local fibres" and "elimination", and `reason` spells it out.
     """
 
     dimension: int

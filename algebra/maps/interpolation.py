@@ -59,7 +59,8 @@ class Blocks:
         for degrees, generators in self.lower:
             gap = self.degree - generators[0].degree
             found = self.multidegrees[gap].find(target - degrees)
-            dividing = np.flatnonzero(found >= 0)
+            if not len(dividing := np.flatnonzero(found >= 0)):
+                continue
             cofactors, starts = self.multidegrees.monomials(gap, found[dividing])
             keys = block.keys(cofactors)[:, None]
             for k, (a, b) in zip(dividing, itertools.pairwise(starts), strict=True):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from algebra import InputError, LimitExceeded, PolynomialMap, PolynomialRing
+from algebra import DimensionProof, InputError, LimitExceeded, PolynomialMap, PolynomialRing
 from algebra.runtime import checkpoint, require_memory
 from models.polynomial.mixture import MAX_PARAMETERS
 from models.polynomial.model import Int64s, PolynomialModel
@@ -131,6 +131,32 @@ class BayesianNetworkModel(PolynomialModel):
         return restricted(
             PolynomialMap(full.source, full.images, symmetries=symmetries, shape=self.shape), bound
         )
+
+    def dimension_proof(self) -> DimensionProof:
+        # The parametrization factors through the sum over any one hidden node, so directions that this sum
+        # loses are lost to the model, and they add up over hidden nodes that share no table.
+        lost = self.parameter_count - self._jacobian_rank
+        if self._jacobian_rank < self.expected_dimension():
+            parts, used = [], set[int]()
+            for node in (k for k in range(len(self.nodes)) if k not in self._seen):
+                tables = {k for k, family in enumerate(self._families) if node in family}
+                if not tables & used and (part := self._around(node, tables)) and part.fibre_dimension():
+                    parts.append(part)
+                    used |= tables
+            if all(sum(part.fibre_dimension(proof=proof) for part in parts) == lost for proof in (False, True)):
+                reason = f"{lost} parameters are lost in the tables next to single hidden nodes"
+                return DimensionProof(self._jacobian_rank, "local fibres", reason)
+        return super().dimension_proof()
+
+    def _around(self, node: int, tables: set[int]) -> "BayesianNetworkModel | None":
+        """Return the network of these tables, with other parents as roots, if it is a simpler one."""
+        import networkx as nx
+
+        graph = nx.DiGraph((parent, k) for k in tables for parent in self._families[k][1:])
+        is_simpler = len(graph) < len(self.nodes) or len(self.hidden) > 1
+        if not is_simpler or all(self._levels[k] == 1 for k in graph if k != node):
+            return None
+        return BayesianNetworkModel(graph, {k: self._levels[k] for k in graph}, [node])
 
     def __repr__(self) -> str:
         return f"<BayesianNetworkModel: observed {list(self.observed)}, hidden {list(self.hidden)}>"

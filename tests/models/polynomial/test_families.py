@@ -94,13 +94,13 @@ def test_the_cone_of_a_network_is_that_of_its_parametrization(seed):
     graph.add_nodes_from(range(5))
     model = BayesianNetworkModel(graph, {k: rng.choice([2, 2, 3]) for k in graph}, rng.sample(range(5), 2))
     assert sum(model.parametrization.images.values()) == 1
-    assert model.dimension() == model.parametrization.dimension() == model.cone.dimension() - 1
+    assert model.dimension(proof=seed < 6) == model.parametrization.dimension() == model.cone.dimension() - 1
 
 
 def test_a_long_hidden_chain_needs_no_table():
     graph = nx.DiGraph([(f"h{k}", f"h{k + 1}") for k in range(24)] + [(f"h{k}", f"x{k}") for k in range(25)])
     model = BayesianNetworkModel(graph, hidden=[f"h{k}" for k in range(25)])
-    assert model.fibre_dimension() == 4  # each end of the chain has a hidden node with two neighbours
+    assert model.fibre_dimension(proof=True) == 4  # each end of the chain has a hidden node with two neighbours
 
 
 @pytest.mark.parametrize(
