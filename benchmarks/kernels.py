@@ -77,10 +77,18 @@ def invariants(name: str, make: Maker, degree: int, target: float | None = None,
 
 
 def kernel(name: str, make: Maker, slow: bool = False) -> Case:
-    return Case(f"kernel, {name}", lambda: len(make().kernel().gens), "Singular", partial(singular_kernel, make), slow=slow)
+    return Case(
+        f"kernel, {name}",
+        lambda: len(make().kernel().gens),
+        "Singular",
+        partial(singular_kernel, make),
+        slow=slow,
+    )
 
 
-def target(name: str, ours: Callable[[], object], answer: object, seconds: float | None, slow: bool = False) -> Case:
+def target(
+    name: str, ours: Callable[[], object], answer: object, seconds: float | None, slow: bool = False
+) -> Case:
     """Return a case that no peer finishes. It fails unless the answer is the published one."""
 
     def checked() -> object:
@@ -125,7 +133,12 @@ CASES = [
     target("sextics, 3x3x4, 4 classes", partial(low_degrees, (3, 3, 4), 4, 6), {6: 10}, 10),
     target("dimension, 2^20, 10 classes", lambda: LatentClassModel((2,) * 20, 10).dimension(), 209, 1),
     target("dimension, 2^60, 30 classes", lambda: LatentClassModel((2,) * 60, 30).dimension(), 1829, None),
-    target("proved dimension, 3x7x7, 10 classes", lambda: LatentClassModel((3, 7, 7), 10).dimension(proof=True), 145, None),
+    target(
+        "proved dimension, 3x7x7, 10 classes",
+        lambda: LatentClassModel((3, 7, 7), 10).dimension(proof=True),
+        145,
+        None,
+    ),
     target("dimension, latent tree with 32 leaves", partial(hidden_tree, 32), 123, None),
     invariants("2^4, 2 classes", partial(secant, (2,) * 4, 2), 3),
     invariants("3x3x3, 2 classes", partial(secant, (3, 3, 3), 2), 3),

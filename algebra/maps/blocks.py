@@ -74,7 +74,9 @@ def _relations(orbits: Int64s, kept: Sequence[Any], points: Int64s, prime: int) 
         values = _values(orbits, points[:, :count], prime)
         if len(values) > 1:
             values = _hadamard(values)
-        parts = [nullspace(part[sums][::-1].T, prime)[::-1, ::-1] for part, sums in zip(values, kept, strict=True)]
+        parts = [
+            nullspace(part[sums][::-1].T, prime)[::-1, ::-1] for part, sums in zip(values, kept, strict=True)
+        ]
         if all(part.shape[1] - len(part) + SPARE_POINTS <= count for part in parts):
             break
     return parts

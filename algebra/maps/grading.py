@@ -24,7 +24,7 @@ def echelon(weights: Integers) -> Integers:
     reduced, _, rank = fmpz_mat(weights.tolist()).rref()
     rows = [[int(entry) for entry in row] for row in reduced.tolist()[:rank]]
     divisors = [math.gcd(*row) * (1 if next(filter(None, row)) > 0 else -1) for row in rows]
-    return np.array(rows, object) // np.array(divisors, object)[:, None]
+    return np.asarray(np.array(rows, object) // np.array(divisors, object)[:, None])
 
 
 def evident_grading(images: Sequence[Polynomial]) -> tuple[Integers, int]:

@@ -63,7 +63,7 @@ class Blocks:
                 continue
             cofactors, starts = self.multidegrees.monomials(gap, found[dividing])
             keys = block.keys(cofactors)[:, None]
-            for k, (a, b) in zip(dividing, itertools.pairwise(starts), strict=True):
+            for k, (a, b) in zip(dividing.tolist(), itertools.pairwise(starts), strict=True):
                 checkpoint()
                 yield (
                     block.columns(keys[a:b] + block.keys(generators[k].monomials)),

@@ -1,11 +1,18 @@
 """The latent class model."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from models.polynomial.independence import IndependenceModel
 from models.polynomial.mixture import MixtureModel
 from models.polynomial.names import cell_names, indexed
+
+if TYPE_CHECKING:
+    from models.latent.profile import Profile
+    from models.latent.report import Fit
 
 
 class LatentClassModel(MixtureModel):
@@ -29,6 +36,18 @@ class LatentClassModel(MixtureModel):
     @cached_property
     def cells(self) -> tuple[str, ...]:
         return cell_names(self.shape, self._largest_index)
+
+    def fit(self, table: Any, **options: Any) -> Fit:
+        """Fit the model to a table from several starts. See `models.latent.fitting.fit` for the options."""
+        from models.latent.fitting import fit
+
+        return fit(self, table, **options)
+
+    def profile_likelihood(self, table: Any, parameters: Any, **options: Any) -> Profile:
+        """Return the likelihood, maximized over the other parameters. See `models.profile_likelihood`."""
+        from models.latent.profile import profile_likelihood
+
+        return profile_likelihood(self, table, parameters, **options)
 
     def __repr__(self) -> str:
         return f"LatentClassModel({self.shape}, classes={self.classes})"

@@ -143,7 +143,9 @@ class BayesianNetworkModel(PolynomialModel):
                 if not tables & used and (part := self._around(node, tables)) and part.fibre_dimension():
                     parts.append(part)
                     used |= tables
-            if all(sum(part.fibre_dimension(proof=proof) for part in parts) == lost for proof in (False, True)):
+            if all(
+                sum(part.fibre_dimension(proof=proof) for part in parts) == lost for proof in (False, True)
+            ):
                 reason = f"{lost} parameters are lost in the tables next to single hidden nodes"
                 return DimensionProof(self._jacobian_rank, "local fibres", reason)
         return super().dimension_proof()

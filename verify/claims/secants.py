@@ -92,7 +92,8 @@ def rank_loci_of_three_by_three_matrices() -> tuple[bool, ...]:
     ring = ideals[0].ring
     matrix = [ring.gens[0:3], ring.gens[3:6], ring.gens[6:9]]
     return tuple(
-        ideal.contains(locus := ring.ideal(minors(matrix, size)), proof=True) and locus.contains(ideal, proof=True)
+        ideal.contains(locus := ring.ideal(minors(matrix, size)), proof=True)
+        and locus.contains(ideal, proof=True)
         for size, ideal in enumerate(ideals, 2)
     )
 
@@ -129,7 +130,9 @@ def two_factors() -> dict[str, int]:
     return _tally(map(holds, _formats(2, 7)))
 
 
-@claim("thm22.3", where="Theorem 22.3", printed={"cases": 126, "failures": 0}, note="All n_i <= 6, and r >= 1.")
+@claim(
+    "thm22.3", where="Theorem 22.3", printed={"cases": 126, "failures": 0}, note="All n_i <= 6, and r >= 1."
+)
 def three_factors_and_few_classes() -> dict[str, int]:
     """With three factors and r <= min(n_1, n_2, n_3), Sec_r has the expected dimension."""
     return _tally(_dimension(n, r) == _expected(n, r) for n in _formats(3, 6) for r in range(1, n[0] + 1))

@@ -173,7 +173,9 @@ def test_bad_images_are_named(images, message):
 def test_a_request_too_large_for_memory_gives_its_size():
     ring = PolynomialRing([f"x{k}" for k in range(20)])
     rng = random.Random(0)
-    images = {f"y{k}": sum(rng.choice(ring.gens) * rng.choice(ring.gens) for _ in range(9)) for k in range(40)}
+    images = {
+        f"y{k}": sum(rng.choice(ring.gens) * rng.choice(ring.gens) for _ in range(9)) for k in range(40)
+    }
     with limits(memory=2**30), pytest.raises(LimitExceeded, match=r"block of 123,410 monomials.* GB"):
         PolynomialMap(ring, images).invariants(4)
 

@@ -103,7 +103,8 @@ def test_strassens_equation_vanishes_at_rank_four_only():
 
 
 @pytest.mark.parametrize(
-    ("shape", "classes", "degree", "count"), [((2,) * 5, 3, 4, 504), ((3, 3, 4), 4, 6, 10), ((3, 3, 3), 2, 3, 222)]
+    ("shape", "classes", "degree", "count"),
+    [((2,) * 5, 3, 4, 504), ((3, 3, 4), 4, 6, 10), ((3, 3, 3), 2, 3, 222)],
 )
 def test_invariants_vanish_and_repeat(shape, classes, degree, count):
     model = LatentClassModel(shape, classes)
@@ -129,7 +130,13 @@ def test_membership_is_exact():
 
 @pytest.mark.parametrize(
     ("shape", "classes", "message"),
-    [((2, 0), 2, "levels"), ((2, 2), 0, "classes"), ((2, 2.5), 1, "2.5"), (3, 2, "shape"), ((), 1, "two cells")],
+    [
+        ((2, 0), 2, "levels"),
+        ((2, 2), 0, "classes"),
+        ((2, 2.5), 1, "2.5"),
+        (3, 2, "shape"),
+        ((), 1, "two cells"),
+    ],
 )
 def test_bad_formats_are_named(shape, classes, message):
     with pytest.raises(InputError, match=message):

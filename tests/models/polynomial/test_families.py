@@ -51,7 +51,10 @@ def test_a_defect_is_proved_without_a_shape():
 
 def test_mixtures_of_coins_are_cut_out_by_hankel_minors():
     model = MixtureModel(binomial(6), classes=2)
-    assert (model.dimension(proof=True), Counter(f.degree() for f in model.ideal(proof=True).gens)) == (3, {3: 10})
+    assert (model.dimension(proof=True), Counter(f.degree() for f in model.ideal(proof=True).gens)) == (
+        3,
+        {3: 10},
+    )
     assert len(model.constraints) == 6
 
 
@@ -68,7 +71,9 @@ def test_independence_has_all_the_quadrics_of_the_segre_variety(shape):
 
 
 def test_a_hidden_root_is_a_latent_class_model():
-    star = BayesianNetworkModel(nx.DiGraph([("h", leaf) for leaf in "xyz"]), {"h": 2, "x": 2, "y": 2, "z": 3}, "h")
+    star = BayesianNetworkModel(
+        nx.DiGraph([("h", leaf) for leaf in "xyz"]), {"h": 2, "x": 2, "y": 2, "z": 3}, "h"
+    )
     assert star.ideal().gens == LatentClassModel((2, 2, 3), classes=2).ideal().gens
 
 
@@ -100,7 +105,9 @@ def test_the_cone_of_a_network_is_that_of_its_parametrization(seed):
 def test_a_long_hidden_chain_needs_no_table():
     graph = nx.DiGraph([(f"h{k}", f"h{k + 1}") for k in range(24)] + [(f"h{k}", f"x{k}") for k in range(25)])
     model = BayesianNetworkModel(graph, hidden=[f"h{k}" for k in range(25)])
-    assert model.fibre_dimension(proof=True) == 4  # each end of the chain has a hidden node with two neighbours
+    assert (
+        model.fibre_dimension(proof=True) == 4
+    )  # each end of the chain has a hidden node with two neighbours
 
 
 @pytest.mark.parametrize(
