@@ -20,12 +20,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from flint import fmpz, fmpz_mod_poly_ctx, nmod_poly
+from flint import fmpz
 
 from algebra.errors import LimitExceeded
 from algebra.maps.cone import Cone
 from algebra.maps.equations import Equation
 from algebra.maps.evaluation import Int64s, residues
+from algebra.maps.galois_orbits import orbit_sizes
 from algebra.maps.multidegrees import Multidegrees
 from algebra.modular import rank
 from algebra.polynomials import Polynomial, PolynomialRing
@@ -39,7 +40,6 @@ MAX_LENGTH = 2**15
 MAX_SECTIONS = 40
 MAX_FAILURES = 2  # a good ideal gives a bad section about once in a thousand, at the largest length
 THREADED_LENGTH = 300
-KRYLOV_WORK = 2**27  # products between checkpoints
 
 
 class Certificate:
@@ -111,11 +111,7 @@ class Certificate:
         section = self._section(offset)
         if section.dimension() != 0 or section.degree() != self.length:
             return None
-        minimal = _minimal_polynomial(section.multiplication_matrix(section.ring.gens[-1]), self._prime)
-        if minimal.degree() != self.length or minimal.gcd(minimal.derivative()).degree() > 0:
-            return None
-        checkpoint()
-        return [factor.degree() for factor, _ in minimal.factor()[1]]
+        return orbit_sizes(section.multiplication_matrix(section.ring.gens[-1]), self._prime)
 
     @cached_property
     def _monomials(self) -> tuple[list[Int64s], Int64s, Int64s]:
@@ -161,19 +157,3 @@ class Certificate:
                 )
             )
         return ring.ideal(restricted)
-
-
-def _minimal_polynomial(matrix: Int64s, prime: int) -> nmod_poly:
-    """Return a divisor of the matrix's minimal polynomial, and almost surely all of it (Wiedemann)."""
-    from algebra.maps.section_kernels import krylov_sequence
-
-    size = len(matrix)
-    is_dense = matrix.sum(axis=1) != 1  # most rows only copy one entry
-    sources = np.where(is_dense, size + np.cumsum(is_dense) - 1, matrix.argmax(axis=1))
-    dense = matrix[is_dense].astype(np.uint32)
-    vector, weights = np.random.default_rng().integers(prime, size=(2, size), dtype=np.uint32)
-    sequence, scratch = np.empty(2 * size, np.int64), np.empty(2 * size, np.uint32)
-    for start in range(0, 2 * size, step := 1 + KRYLOV_WORK // (size + dense.size)):
-        checkpoint()
-        krylov_sequence(dense, sources, vector, weights, prime, scratch, sequence[start : start + step])
-    return nmod_poly([int(c) for c in fmpz_mod_poly_ctx(prime).minpoly(sequence.tolist()).coeffs()], prime)
