@@ -111,7 +111,9 @@ class Certificate:
         section = self._section(offset)
         if section.dimension() != 0 or section.degree() != self.length:
             return None
-        return orbit_sizes(section.multiplication_matrix(section.ring.gens[-1]), self._prime)
+        # With a sum, its complement is one too, so only orbits up to the largest open sum below n / 2 matter.
+        largest = (self._sums % 2 ** (self.length // 2 + 1)).bit_length()
+        return orbit_sizes(section.multiplication_matrix(section.ring.gens[-1]), self._prime, largest)
 
     @cached_property
     def _monomials(self) -> tuple[list[Int64s], Int64s, Int64s]:

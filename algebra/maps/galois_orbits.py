@@ -16,12 +16,12 @@ from algebra.runtime import checkpoint
 KRYLOV_WORK = 2**27  # products between checkpoints
 
 
-def orbit_sizes(matrix: Int64s, prime: int) -> list[int] | None:
+def orbit_sizes(matrix: Int64s, prime: int, largest: float = math.inf) -> list[int] | None:
     """Return the degrees of the characteristic polynomial's factors, if it is shown to be squarefree."""
     minimal = minimal_polynomial(matrix, prime)
     if minimal.degree() != len(matrix) or minimal.gcd(minimal.derivative()).degree() > 0:
         return None
-    return factor_degrees(minimal)
+    return factor_degrees(minimal, largest)
 
 
 def minimal_polynomial(matrix: Int64s, prime: int) -> nmod_poly:
@@ -40,10 +40,13 @@ def minimal_polynomial(matrix: Int64s, prime: int) -> nmod_poly:
     return nmod_poly([int(c) for c in fmpz_mod_poly_ctx(prime).minpoly(sequence.tolist()).coeffs()], prime)
 
 
-def factor_degrees(f: nmod_poly) -> list[int]:
-    """Return the degrees of a squarefree polynomial's factors, by Kaltofen and Shoup's baby and giant steps."""
+def factor_degrees(f: nmod_poly, largest: float = math.inf) -> list[int]:
+    """Return the degrees of a squarefree polynomial's factors; those over `largest` may be added together.
+
+    The method is Kaltofen and Shoup's baby and giant steps.
+    """
     ring = _Quotient(f)
-    x, stride = nmod_poly([0, 1], ring.prime), math.isqrt(f.degree() // 2) + 1
+    x, stride = nmod_poly([0, 1], ring.prime), math.isqrt(int(min(largest, f.degree() // 2))) + 1
     frobenius = ring.composition(x.pow_mod(ring.prime, f), stride)
     babies = [x % f]  # x^(p^i)
     for _ in range(stride):
@@ -51,7 +54,7 @@ def factor_degrees(f: nmod_poly) -> list[int]:
     giant = babies.pop()
     leap = ring.composition(giant, stride)
     degrees, rest, reached = [], f, 0
-    while rest.degree() >= 2 * (reached + 1):  # otherwise the rest is irreducible
+    while reached < largest and rest.degree() >= 2 * (reached + 1):  # a smaller rest is irreducible
         product = x**0
         for baby in babies:
             product = ring.multiply(product, giant - baby)

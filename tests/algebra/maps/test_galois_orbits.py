@@ -21,6 +21,9 @@ def test_factor_degrees_are_flints(prime):
         f //= f.gcd(f.derivative())
         if f.degree() > 0:
             assert sorted(factor_degrees(f)) == flint_degrees(f)
+            assert [d for d in sorted(factor_degrees(f, 3)) if d <= 3] == [
+                d for d in flint_degrees(f) if d <= 3
+            ]
 
 
 def test_orbit_sizes_are_those_of_the_characteristic_polynomial():
