@@ -57,6 +57,14 @@ class Echelon:
         """Return the pivot columns, ascending."""
         return np.sort(self._found[ranges(self.parts[:-1], self.ranks), 0])
 
+    def absorb_rows(self, rows: Int64s) -> Int64s:
+        """Take in a batch of rows of a matrix in one part; return those independent of all before them."""
+        before = self.ranks[0]
+        lines = zero_lines(rows.shape[1], width_for(len(rows)))
+        np.remainder(rows.T, self.prime, out=lines[:, : len(rows)])
+        self.absorb(lines, np.zeros(1, np.int64))
+        return self._found[before : self.ranks[0], 3]
+
     def reduced(self) -> tuple[Int64s, DenseRows]:
         """Return the pivot columns, ascending, and their fully reduced rows, with 0 in place of the 1."""
         single = len(self.ranks) == 1

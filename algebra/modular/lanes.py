@@ -94,6 +94,28 @@ def element(_: Any, array: Any, index: Any) -> Any:
 
 
 @_operation
+def load_word(_: Any, array: Any, index: Any) -> Any:
+    """Return eight bytes as one number."""
+
+    def build(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        address = _address(context, builder, array, arguments[0], arguments[1], 8)
+        return builder.load(builder.bitcast(address, _I64.as_pointer()), align=1)
+
+    return types.uint64(array, types.int64), build
+
+
+@_operation
+def store_word(_: Any, array: Any, index: Any, value: Any) -> Any:
+    """Overwrite eight bytes with one number."""
+
+    def build(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        address = _address(context, builder, array, arguments[0], arguments[1], 8)
+        builder.store(arguments[2], builder.bitcast(address, _I64.as_pointer()), align=1)
+
+    return types.void(array, types.int64, types.uint64), build
+
+
+@_operation
 def zeros(_: Any) -> Any:
     """Return eight zeros."""
     return _lanes(), lambda *_: _constant(_WIDE, 0)

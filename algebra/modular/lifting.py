@@ -1,7 +1,7 @@
 """An answer over Q from its images modulo random primes."""
 
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -11,9 +11,10 @@ from algebra.errors import Undecided
 from algebra.modular.arrays import Int32s, with_room
 from algebra.modular.primes import random_primes
 from algebra.modular.reconstruction import RationalVector
-from algebra.runtime import parallel_map, progress, thread_count, thread_map
+from algebra.runtime import limits, parallel_map, progress, thread_count, thread_map
 from algebra.runtime.budget import current_budget
 
+T = TypeVar("T")
 Shape = TypeVar("Shape", bound=Hashable)
 
 THREADED_SECONDS = 0.002  # quicker images are mostly interpreter time, which threads cannot share
@@ -55,11 +56,23 @@ def _row(residues: Any, prime: int) -> Int32s:
     return (np.asarray(residues, np.int64) % prime).astype(np.int32)
 
 
-def batch_size(seconds: float, done: int) -> int:
-    """Return how many images to compute together, when `done` are in hand and one takes `seconds`."""
-    if current_budget().executor is not None:
-        return min(max(done, 2), REMOTE_BATCH)
-    return thread_count() * (1 + done // 24) if seconds > THREADED_SECONDS else 1
+def batches(
+    image: Callable[[int], T], primes: Iterator[int], report: Callable[[str], None], seconds: float = 0
+) -> Iterator[list[tuple[int, T]]]:
+    """Yield lists of (prime, image) for ever, computed together; one image takes about `seconds`."""
+    is_remote = current_budget().executor is not None and _pickles(image)
+    count = 0
+    while True:
+        workers = thread_count() if seconds > THREADED_SECONDS else 1
+        size = min(max(count, 2), REMOTE_BATCH) if is_remote else workers * (1 + count // 40)
+        batch = list(islice(primes, size))
+        start = time.perf_counter()
+        with limits(threads=thread_count() if workers > 1 or not count else 1):
+            images = (parallel_map if is_remote else thread_map)(image, batch)
+        seconds = (time.perf_counter() - start) / size
+        count += size
+        report(f"{count} primes")
+        yield list(zip(batch, images, strict=True))
 
 
 def lift(image: Callable[[int], tuple[Shape, Any] | None]) -> tuple[Shape, list[Any]]:
@@ -74,30 +87,28 @@ def lift(image: Callable[[int], tuple[Shape, Any] | None]) -> tuple[Shape, list[
     >>> lift(lambda p: ("half", [pow(2, -1, p)]))
     ('half', [1/2])
     """
-    primes = random_primes()
+    shape, vector = lift_vector(image)
+    return shape, vector.values(0, vector.size)
+
+
+def lift_vector(image: Callable[[int], tuple[Shape, Any] | None]) -> tuple[Shape, RationalVector]:
+    """Do as `lift`, and leave the rationals as residues."""
     by_shape: dict[Shape, Images] = {}
-    count = skipped = 0
-    seconds = 0.0
+    used = skipped = 0
     with progress("lifting to Q") as report:
-        while skipped < MAX_SKIPPED + 10 * count:
-            batch = list(islice(primes, batch_size(seconds, count) if count else 1))
-            start = time.perf_counter()
-            results = (parallel_map if _pickles(image) else thread_map)(image, batch)
-            seconds = (time.perf_counter() - start) / max(1, len(batch) // thread_count())
-            for prime, result in zip(batch, results, strict=True):
-                if result is None:
-                    skipped += 1
-                    continue
-                count += 1
-                if result[0] in by_shape:
+        for batch in batches(image, random_primes(), report):
+            for prime, result in batch:
+                used, skipped = used + (result is not None), skipped + (result is None)
+                if result is not None and result[0] in by_shape:
                     by_shape[result[0]].add(prime, result[1])
-                else:
+                elif result is not None:
                     by_shape[result[0]] = Images(prime, result[1])
-            report(f"{count} primes")
             if by_shape:
                 shape, images = max(by_shape.items(), key=lambda item: len(item[1].primes))
                 if images.suffice():
-                    return shape, images.vector.values(0, images.vector.size)
+                    return shape, images.vector
+            if skipped > MAX_SKIPPED + 10 * used:
+                break
     raise Undecided(f"{skipped} random primes were unusable, so the answer could not be lifted to Q")
 
 

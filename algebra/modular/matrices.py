@@ -19,20 +19,16 @@ def centred(values: Any, prime: int) -> Int64s:
 
 
 def _echelon_of(matrix: Any, prime: int) -> "Echelon":
-    from algebra.modular.echelon import Echelon, width_for
+    from algebra.modular.echelon import MAX_WIDTH, Echelon
 
     matrix = np.asarray(matrix, np.int64)
     rows, columns = matrix.shape
     echelon = Echelon(np.array([0, columns]), prime)
-    width = width_for(rows)
-    lines = zero_lines(columns, width)
-    for start in range(0, rows, width):
+    for start in range(0, rows, MAX_WIDTH):
         if echelon.ranks[0] == columns:
             break
         checkpoint()
-        batch = matrix[start : start + width]
-        np.remainder(batch.T, prime, out=lines[:, : len(batch)])
-        echelon.absorb(lines, np.zeros(1, np.int64))
+        echelon.absorb_rows(matrix[start : start + MAX_WIDTH])
     return echelon
 
 

@@ -39,6 +39,15 @@ class Modulus:
         self.cofactors = [self.product // prime for prime in primes]
         inverses = [pow(int(c % p), -1, p) for c, p in zip(self.cofactors, primes, strict=True)]
         self.inverses = np.array(inverses, np.int64)
+        self._weights = (0, self.inverses)
+
+    def weights(self, prime: int) -> Int64s:
+        """Return the cofactors and then the product, modulo `prime`."""
+        latest, weights = self._weights
+        if latest != prime:
+            weights = np.array([int(number % prime) for number in (*self.cofactors, self.product)])
+            self._weights = (prime, weights)
+        return weights
 
     @cached_property
     def limbs(self) -> Any:
@@ -65,6 +74,16 @@ class Run(NamedTuple):
     modulus: Modulus
     scales: Int64s
 
+    def change_prime(self, residues: Int32s, stop: int, prime: int, out: Int32s) -> int:
+        """Write the entries modulo `prime` to `out`; return where they stop being short, or `stop`."""
+        from algebra.modular.remainder_kernels import change_prime
+
+        modulus = self.modulus
+        weights = modulus.weights(prime) * pow(int(self.denominator % prime), -1, prime) % prime
+        return change_prime(
+            residues, self.start, stop, modulus.array, self.scales, weights, prime, 2.0**-MARGIN_BITS, out
+        )
+
 
 class RationalVector:
     """Rationals held as residues. Their digits are worked out when they are read."""
@@ -81,30 +100,38 @@ class RationalVector:
         `residues` has a row for each prime, beginning with those of earlier calls. `witness` is one more
         prime with its row, which every entry must agree with.
         """
-        from algebra.modular.remainder_kernels import first_misfit
-
         self._residues = residues
         modulus = Modulus(primes)
-        prime, row = witness or (1, residues[0])
-        weights = np.array([int(c % prime) for c in (*modulus.cofactors, modulus.product, 0)], np.int64)
-        stride = KERNEL_WORK // len(primes)
+        prime, expected = witness or (primes[0], residues[0])
+        found = np.empty(self.size, np.int32)
         while self.known < self.size:
             start = self.known
             for denominator in self._denominators(modulus):
                 checkpoint()
-                weights[-1] = int(denominator % prime)
-                scales = modulus.scales(denominator)
-                self.known = first_misfit(
-                    residues, start, min(start + stride, self.size), modulus.array, scales,
-                    row, weights, prime, 2.0**-MARGIN_BITS,
-                )  # fmt: skip
-                if self.known > start and scales.all():
-                    self._runs.append(Run(start, denominator, modulus, scales))
+                run = Run(start, denominator, modulus, modulus.scales(denominator))
+                if denominator % prime and run.scales.all():
+                    stop = run.change_prime(residues, min(start + KERNEL_WORK // len(primes), self.size), prime, found)
+                    wrong = np.flatnonzero(found[start:stop] != expected[start:stop])
+                    self.known = start + int(wrong[0]) if len(wrong) else stop
+                if self.known > start:
+                    self._runs.append(run)
                     break
-                self.known = start
             else:
                 return False
         return True
+
+    def modulo(self, prime: int) -> Int32s | None:
+        """Return the entries modulo any prime, or None if it divides a denominator that they are held with."""
+        out = np.empty(self.size, np.int32)
+        for index, run in enumerate(self._runs):
+            checkpoint()
+            if not run.denominator % prime:
+                return None
+            run.change_prime(self._residues, self._end_of(index), prime, out)
+        return out
+
+    def _end_of(self, index: int) -> int:
+        return self._runs[index + 1].start if index + 1 < len(self._runs) else self.size
 
     def _denominators(self, modulus: Modulus) -> Iterator[Any]:
         """Yield guesses at a denominator of the first unknown entry, cheapest first."""
@@ -129,7 +156,7 @@ class RationalVector:
         while start < stop:
             checkpoint()
             _, denominator, modulus, scales = self._runs[index]
-            run_end = self._runs[index + 1].start if index + 1 < len(self._runs) else self.size
+            run_end = self._end_of(index)
             end = min(stop, run_end, start + 1 + KERNEL_WORK // (modulus.limbs.size + 500))
             limbs = np.empty((end - start, modulus.limbs.shape[1]), np.int32)
             negative = np.empty(end - start, np.uint8)
@@ -144,6 +171,16 @@ class RationalVector:
             values += [fmpq(number, denominator) for number in from_limbs(limbs, negative)]
         return values
 
+    def height(self, start: int, stop: int) -> tuple[Any, int]:
+        """Return a common denominator of these entries, and b such that each is below 2^b."""
+        common, bits = fmpz(1), 0
+        for limbs, _, denominator in self.pieces(start, stop):
+            if len(used := np.flatnonzero(limbs.any(axis=0))):
+                ceiling = (int(limbs[:, used[-1]].max()) + 1) * fmpz(10) ** (8 * int(used[-1]))
+                common = common.lcm(denominator)
+                bits = max(bits, ceiling.bit_length() - denominator.bit_length() + 1)
+        return common, bits
+
     def is_nonzero(self, start: int, stop: int) -> Any:
         """Return which entries from `start` to `stop` are not zero."""
         return self._residues[:, start:stop].any(axis=0)
@@ -151,12 +188,12 @@ class RationalVector:
 
 def from_limbs(limbs: Int32s, negative: Bytes) -> list[Any]:
     """Return signed rows of limbs as integers."""
-    from algebra.modular.remainder_kernels import BASE, write_numbers
+    from algebra.modular.digit_kernels import BASE, write_numbers
 
     if not limbs[:, 2:].any():
         small = limbs[:, :2] @ np.array([1, BASE])[: limbs.shape[1]]
         return list(np.where(negative, -small, small).tolist())
-    text = np.empty(len(limbs) * (8 * limbs.shape[1] + 2), np.uint8)
+    text = np.empty(len(limbs) * (8 * limbs.shape[1] + 2) + 32, np.uint8)
     return list(map(fmpz, str(text[: write_numbers(text, limbs, negative)].data, "ascii").split()))
 
 

@@ -3,16 +3,16 @@
 `residues[i, j]` is entry j modulo primes[i] < 2^31, in [0, p). With M the product of the primes, D a
 denominator and scales[i] = D (M / p_i)^-1 mod p_i, put y_i = residues[i, j] scales[i] mod p_i. Then D times
 entry j is congruent to N = sum(y_i M / p_i) - t M, and t = round(sum(y_i / p_i)) makes N nearest to zero.
-Long numbers are rows of limbs in base 10^8, least significant first, so that they print as they are.
+Long numbers are rows of limbs, as in `digit_kernels`.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from algebra.modular.arrays import Bytes, Int32s, Int64s
+from algebra.modular.digit_kernels import BASE
 from algebra.runtime.jit import inlined, kernel
 
-BASE = 10**8
 TILE = 128
 CARRY_EVERY = 40  # 40 products below 2^31 * 10^8 fit 63 bits
 
@@ -29,21 +29,20 @@ def _scale_tile(residues: Int32s, i: int, start: int, size: int, scale: int, pri
 
 
 @kernel
-def first_misfit(
+def change_prime(
     residues: Int32s,
     start: int,
     stop: int,
     primes: Int64s,
     scales: Int64s,
-    witness: Int32s,
     weights: Int64s,
     prime: int,
     margin: float,
+    out: Int32s,
 ) -> int:
-    """Return the first entry whose |N| exceeds margin * M or that differs from `witness`, or else `stop`.
+    """Write N / D modulo another `prime` to out[j], for j from `start` while |N| <= margin * M.
 
-    `witness` holds the entries modulo one more `prime`, and `weights` holds each M / p_i, then M, then D,
-    modulo that prime. With prime = 1 nothing differs.
+    `weights` holds each M / (p_i D), then M / D, modulo that prime. Returns the first j not written.
     """
     scaled, product = np.empty((1, TILE), np.int32), np.empty(TILE, np.int32)
     fraction, total = np.empty(TILE, np.float64), np.empty(TILE, np.int64)
@@ -61,9 +60,9 @@ def first_misfit(
                 total[k] += product[k]
         for k in range(size):
             turns = np.int64(fraction[k] + 0.5)
-            difference = total[k] - turns * weights[count] - witness[first + k] * weights[count + 1]
-            if abs(fraction[k] - turns) > margin or difference % prime:
+            if abs(fraction[k] - turns) > margin:
                 return first + k
+            out[first + k] = (total[k] - turns * weights[count]) % prime
     return stop
 
 
@@ -117,41 +116,3 @@ def numerators(
                 _carry(total)
             for at in range(length):
                 limbs[first + k, at] = total[at]
-
-
-@inlined
-def write_digits(text: Bytes, at: int, value: int, digits: int) -> int:
-    """Write `value` with exactly `digits` digits, and return where the text now ends."""
-    rest = np.uint32(value)
-    for k in range(digits):
-        tenth = np.uint32(rest // np.uint32(10))
-        text[np.uint64(at + digits - 1 - k)] = rest - tenth * np.uint32(10) + np.uint32(48)
-        rest = tenth
-    return at + digits
-
-
-@inlined
-def write_number(text: Bytes, at: int, limbs: Int32s, row: int) -> int:
-    """Write the number limbs[row] in decimal, and return where the text now ends."""
-    top = limbs.shape[1] - 1
-    while top and limbs[row, top] == 0:
-        top -= 1
-    digits, power = 1, 10
-    while power <= limbs[row, top]:
-        digits, power = digits + 1, power * 10
-    at = write_digits(text, at, limbs[row, top], digits)
-    for k in range(top - 1, -1, -1):
-        at = write_digits(text, at, limbs[row, k], 8)
-    return at
-
-
-@kernel
-def write_numbers(text: Bytes, limbs: Int32s, negative: Bytes) -> int:
-    """Write signed numbers with a space after each, and return the length of the text."""
-    at = np.int64(0)
-    for row in range(len(limbs)):
-        text[at] = 45
-        at = write_number(text, at + negative[row], limbs, row)  # type: ignore[assignment]
-        text[at] = 32
-        at += 1
-    return at  # type: ignore[return-value]

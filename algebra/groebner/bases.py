@@ -1,0 +1,75 @@
+"""Reduced bases over any field, with a proof if asked.
+
+Over Q a proof has one of two forms.
+
+*Homogeneous input F.* The lifted G passes Buchberger's criterion, F reduces to zero by it, and its leads
+are leads of (F) modulo a prime. In each degree (F) is at least as large over Q as modulo a prime, so the
+inclusion of (F) in (G) is an equality (Arnold, "Modular algorithms for computing Gröbner bases", 2003).
+Other input is homogenized first, and the basis of that gives one of (F).
+
+*From a proved basis G to another order, or to fewer variables.* The lifted B reduces to zero by G, and has
+the leads that G modulo a prime gives. A member of (G) with no term divisible by a lead of B could be scaled
+to be non-zero modulo that prime, where it would be a member of the same kind; so there is none.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from algebra.errors import Undecided
+from algebra.groebner.certificates import is_groebner_basis, reduces_to_zero
+from algebra.groebner.divisors import minimal_among
+from algebra.groebner.orders import degree_weights, with_last_variable
+from algebra.groebner.packing import packing_for
+from algebra.groebner.rationals import basis_over_rationals
+from algebra.groebner.routes import Goal, basis_modulo_prime
+from algebra.groebner.system import System
+from algebra.modular.arrays import Int64s
+from algebra.polynomials.terms import Terms
+
+ATTEMPTS = 3  # a lifted basis fails its proof only if two random primes were unlucky together
+
+
+def reduced_basis(inputs: System, goal: Goal, proof: bool) -> System:
+    """Return the reduced basis that `goal` describes.
+
+    For a proof over Q, `inputs` must be a proved basis, or homogeneous under the goal's weights, or else
+    the goal a degree order.
+    """
+    if not len(inputs):
+        return System.of([], goal.order, inputs.characteristic, monic=True)
+    if inputs.characteristic:
+        return basis_modulo_prime(inputs, goal, None, proof)
+    if not proof:
+        return basis_over_rationals(inputs, goal)
+    for _ in range(ATTEMPTS):
+        basis = basis_over_rationals(inputs, goal, proof=inputs.monic)
+        if _is_proved(basis, inputs, goal):
+            return basis
+    raise Undecided("the basis lifted from random primes did not pass its proof")
+
+
+def _is_proved(basis: System, inputs: System, goal: Goal) -> bool:
+    if inputs.monic:
+        return reduces_to_zero(_as_input(basis.terms(), inputs.pool.packing.order), inputs)
+    weights = degree_weights(goal.order) if goal.weights is None else goal.weights
+    assert weights is not None
+    if inputs.is_homogeneous(weights):
+        given = _as_input(inputs.terms(), goal.order)
+        return reduces_to_zero(given, basis) and is_groebner_basis(basis, weights, goal.max_degree)
+    order = with_last_variable(goal.order)
+    homogenized = _as_input([_homogenized(terms, weights) for terms in inputs.terms()], order)
+    upstairs = reduced_basis(homogenized, Goal(order, weights=np.append(weights, 1)), proof=True)
+    pool = upstairs.pool.copy(packing_for(goal.order, upstairs.pool.packing.bits), np.arange(len(weights)))
+    leads = pool.packing.unpack(pool.leads[minimal_among(pool.leads, pool.packing)])
+    members = _as_input(basis.terms(), goal.order)
+    return np.array_equal(leads, basis.leading_exponents) and reduces_to_zero(members, upstairs.with_pool(pool))
+
+
+def _homogenized(terms: Terms, weights: Int64s) -> Terms:
+    degrees = terms.exponents @ weights
+    return Terms.of(np.column_stack([terms.exponents, degrees.max() - degrees]), terms.coefficients(), 0)
+
+
+def _as_input(polynomials: Sequence[Terms], order: Int64s) -> System:
+    return System.of(polynomials, order, 0, sort=True)

@@ -1,0 +1,101 @@
+"""The shape of one F4 matrix: rows to reduce, and the multiples of the basis that reduce them."""
+
+from functools import cached_property
+
+import numpy as np
+
+from algebra.groebner import symbolic_kernels as symbolic
+from algebra.groebner.layout_kernels import FINISH, FREE, SOURCE, TASKS, list_tasks, number_columns, schedule
+from algebra.groebner.packing import FieldOverflow
+from algebra.groebner.pool import Pool
+from algebra.modular.arrays import Int32s, Int64s, Words, with_room
+from algebra.runtime import checkpoint, require_memory
+
+BYTES_PER_COLUMN = 130  # of the arrays below, apart from the monomials
+
+
+class Matrix:
+    """A matrix over the polynomials of a pool, laid out as `layout_kernels` describes, for any prime.
+
+    Row i is polynomial rows[i, 0] times the monomial that makes its lead heads[i]; rows[i, 1] says whether
+    that leading term is added to the stored ones. A column's reducer is the first of `basis` that fits.
+    """
+
+    def __init__(self, pool: Pool, basis: Int64s, rows: Int64s, heads: Words) -> None:
+        placed = np.empty((len(rows), 2), np.int64)
+        monomials, pivots, groups, self.columns = _preprocess(pool, basis, rows, heads, placed)
+        self.width = count = len(monomials)
+        require_memory(count * (BYTES_PER_COLUMN + monomials.strides[0]), "a matrix of the Gröbner engine")
+        numbers, met_as, part_of = np.empty((3, count), np.int64)
+        bounds = np.zeros((3, len(rows) + 1), np.int64)
+        masks = pool.packing.masks
+        parts = number_columns(monomials, pivots, groups, self.columns, placed, masks, numbers, met_as, part_of, bounds)
+        checkpoint()
+        self.bounds = bounds = bounds[:, : parts + 1].copy()
+        self.free = free = int(bounds[FREE, -1])
+        self.monomials = monomials[met_as[:free]]  # of the columns without a reducer
+        self.reducers = np.empty((count - free, 5), np.int64)
+        steps = np.empty((count - free + 1, 2), np.int64)
+        used = schedule(pool.spans, pivots, groups, self.columns, met_as, part_of, bounds, self.reducers, steps)
+        self.steps = steps[: used + 1]
+        self.work = int(steps[used, 1])
+        tasks = np.empty((len(rows), 5), np.int64)
+        self.tasks = tasks[: list_tasks(pool.spans, pivots, groups, rows, placed, numbers, part_of, bounds, tasks)]
+
+    @staticmethod
+    def of_stored_terms(pool: Pool, basis: Int64s, members: Int64s, heads: Words) -> "Matrix":
+        """Return the matrix of multiples of the members' stored terms, each part's tasks in the order given."""
+        rows = np.zeros((len(members), 2), np.int64)
+        rows[:, 0] = members
+        matrix = Matrix(pool, basis, rows, heads)
+        matrix.tasks = matrix.tasks[np.lexsort((matrix.tasks[:, SOURCE], matrix.task_parts))]
+        return matrix
+
+    @cached_property
+    def task_parts(self) -> Int64s:
+        """The part of each task."""
+        return np.repeat(np.arange(len(self.task_counts)), self.task_counts)
+
+    @cached_property
+    def task_counts(self) -> Int64s:
+        """The number of rows to reduce in each part."""
+        counts: Int64s = self.bounds[TASKS, 1:] - self.bounds[TASKS, :-1]
+        return counts
+
+    @cached_property
+    def by_group(self) -> Int64s:
+        """The tasks of each part, ordered so that those of one group are together."""
+        return np.lexsort((self.tasks[:, FINISH], self.task_parts))
+
+
+def _preprocess(
+    pool: Pool, basis: Int64s, rows: Int64s, heads: Words, placed: Int64s
+) -> tuple[Words, Int32s, Int64s, Int32s]:
+    packing = pool.packing
+    state = np.zeros(7, np.int64)
+    capacity = 512
+    monomials = np.empty((capacity, packing.words), np.uint64)
+    table, pivots = np.zeros(2 * capacity, np.int32), np.full((capacity, 3), -1, np.int32)
+    groups, columns = np.empty((capacity, 4), np.int64), np.empty(16 * capacity, np.int32)
+    while True:
+        outcome = symbolic.preprocess(
+            pool.leads, pool.spans, pool.support, basis, rows, heads, placed,
+            monomials, table, pivots, groups, columns, state, packing.masks, packing.bits,
+        )  # fmt: skip
+        _, _, count, group_count, entries, _, wanted = state.tolist()
+        if outcome == symbolic.FINISHED:
+            return monomials[:count], pivots[:count], groups[:group_count], columns[:entries]
+        if outcome == symbolic.OVERFLOW:
+            raise FieldOverflow
+        checkpoint()
+        if count + wanted > capacity:
+            capacity = 1 << (2 * (count + wanted)).bit_length() if capacity < 2**18 else 2 * capacity
+            require_memory(capacity * (20 + monomials.strides[0]), "a matrix of the Gröbner engine")
+            monomials = with_room(monomials, capacity, count)
+            table, pivots = np.zeros(2 * capacity, np.int32), with_room(pivots, capacity, count)
+            pivots[count:] = -1
+            state[symbolic.HASHED] = 0
+        if group_count == len(groups):
+            groups = with_room(groups, 4 * group_count)
+        if entries + wanted > len(columns):
+            columns = with_room(columns, max(entries + wanted, min(8 * entries, 2**22)), entries)

@@ -1,0 +1,98 @@
+"""The polynomials of a system as `Terms`, read straight from its arrays."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from algebra.groebner.system import System
+from algebra.groebner.text_kernels import write_monomials, write_residue_terms
+from algebra.modular.arrays import Bytes, Int64s, offsets_of
+from algebra.polynomials.terms import Terms
+
+PADDING = 32  # the kernels copy whole words past the end of a text
+
+
+class Listing:
+    """What the polynomials of one system share when they are read."""
+
+    def __init__(self, system: System) -> None:
+        self.system = system
+        self.spans = system.pool.spans[: len(system)].tolist()
+        self._texts: tuple[tuple[str, ...], Bytes, Int64s] | None = None
+
+    def monomial_texts(self, names: Sequence[str]) -> tuple[Bytes, Int64s]:
+        """Return the text of the support and then the leads, each like `*x*y^2`, and where each starts."""
+        if self._texts is None or self._texts[0] != names:
+            pool = self.system.pool
+            monomials = np.concatenate([pool.support[: pool.support_size], pool.leads[: pool.count]])
+            encoded = [f"*{name}".encode() for name in names]
+            letters = np.frombuffer(bytearray(b"".join(encoded) + bytes(PADDING)), np.uint8)
+            letter_starts = offsets_of([len(name) for name in encoded])
+            longest = int(np.diff(letter_starts).max(initial=0)) + 11
+            pieces, lengths = [], np.empty(len(monomials), np.int64)
+            stride = 1 + 2**18 // (1 + len(names))
+            for start in range(0, len(monomials), stride):
+                exponents = pool.packing.unpack(monomials[start : start + stride])
+                text = np.empty(np.count_nonzero(exponents) * longest + PADDING, np.uint8)
+                pieces.append(text[: write_monomials(text, exponents, letters, letter_starts, lengths[start:])])
+            self._texts = tuple(names), np.concatenate([*pieces, letters[-PADDING:]]), offsets_of(lengths)
+        return self._texts[1:]
+
+
+class PooledTerms(Terms):
+    """One polynomial of a system."""
+
+    def __init__(self, listing: Listing, index: int) -> None:
+        self._listing = listing
+        self._system = listing.system
+        self._index = index
+        _, self._first, self._stop, offset = listing.spans[index]
+        self._stored = offset + self._first, offset + self._stop
+        self.characteristic = listing.system.characteristic
+
+    def _is_term(self) -> Any:
+        numbers = self._system.numbers
+        if isinstance(numbers, np.ndarray):
+            return numbers[slice(*self._stored)] != 0
+        return numbers.is_nonzero(*self._stored)
+
+    @cached_property
+    def _length(self) -> int:
+        return int(np.count_nonzero(self._is_term())) + self._system.monic
+
+    def __len__(self) -> int:
+        return self._length
+
+    @property
+    def exponents(self) -> Int64s:
+        pool = self._system.pool
+        lead = pool.leads[self._index : self._index + self._system.monic]
+        return pool.packing.unpack(np.concatenate([lead, pool.support[self._first : self._stop][self._is_term()]]))
+
+    def leading_exponents(self) -> Int64s:
+        first: Int64s = self._system.leading_exponents[self._index] if self._system.monic else self.exponents[0]
+        return first
+
+    def coefficients(self) -> list[Any]:
+        numbers, monic = self._system.numbers, self._system.monic
+        if isinstance(numbers, np.ndarray):
+            stored = numbers[slice(*self._stored)]
+            residues: list[int] = (stored[stored != 0] % np.int32(self.characteristic)).tolist()
+            return [1] * monic + residues
+        return [fmpq(1)] * monic + list(filter(None, numbers.values(*self._stored)))
+
+    def text(self, names: Sequence[str]) -> str:
+        numbers = self._system.numbers
+        if not isinstance(numbers, np.ndarray):
+            return super().text(names)
+        letters, starts = self._listing.monomial_texts(names)
+        text = np.empty(starts[self._stop] - starts[self._first] + 13 * (self._stop - self._first) + PADDING, np.uint8)
+        size = write_residue_terms(text, numbers[slice(*self._stored)], self.characteristic, letters, starts[self._first :])
+        tail = str(text[:size].data, "utf-8")
+        if self._system.monic:
+            lead = self._system.pool.support_size + self._index
+            return (str(letters[starts[lead] + 1 : starts[lead + 1]].data, "utf-8") or "1") + tail
+        return tail[1:2].strip("+") + tail[3:] or "0"

@@ -1,0 +1,39 @@
+"""The same polynomials as input under another order, homogenized if asked."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from algebra.groebner.packing import packing_for
+from algebra.groebner.pool import Pool
+from algebra.groebner.run import Step
+from algebra.groebner.system import System, pack_somehow
+from algebra.modular.arrays import Int32s, Int64s
+
+
+class GatherStep(NamedTuple):
+    """Pick coefficients by place; -1 picks the leading 1 of a monic polynomial."""
+
+    places: Int64s
+
+    def __call__(self, values: Int32s, prime: int) -> Int32s:
+        return np.append(values, np.int32(1))[self.places]
+
+
+def rearrange(system: System, order: Int64s, weights: Int64s | None, record: list[Step] | None) -> System:
+    """Return a system over F_p as input under `order`; a last variable makes it homogeneous in `weights`."""
+    if not system.monic and system.pool.packing.has_order(order):
+        return system
+    exponents, owners, places = system.expanded()
+    lengths = np.bincount(owners, minlength=len(system))
+    if weights is not None:
+        degrees, tops = exponents @ weights, np.zeros(len(system), np.int64)
+        np.maximum.at(tops, owners, degrees)
+        exponents = np.column_stack([exponents, tops[owners] - degrees])
+    packing, monomials = pack_somehow(packing_for(order), exponents)
+    ranked = packing.descending(monomials, owners)
+    gather = GatherStep(places[ranked])
+    if record is not None:
+        record.append(gather)
+    pool = Pool.of(packing, monomials[ranked], lengths, monic=False)
+    return System(pool, gather(system.residues, system.characteristic), system.characteristic, monic=False)

@@ -1,0 +1,155 @@
+"""A list of polynomials as the engine holds it: a pool of shapes with its coefficients."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from flint import fmpz
+
+from algebra.groebner.packing import FieldOverflow, Packing, packing_for
+from algebra.groebner.pool import Pool
+from algebra.modular.arrays import Int32s, Int64s, ranges
+from algebra.modular.matrices import centred
+from algebra.modular.reconstruction import RationalVector
+from algebra.polynomials.terms import Terms
+from algebra.runtime import require_memory
+
+
+class ListedRationals:
+    """Rationals held as Python numbers, with the reading methods of `RationalVector`."""
+
+    def __init__(self, numbers: list[Any]) -> None:
+        self._numbers = numbers
+        self._numerators = _integer_array([int(number.p) for number in numbers])
+        distinct: dict[int, int] = {}
+        self._kinds = np.array([distinct.setdefault(int(number.q), len(distinct)) for number in numbers], np.int64)
+        self._denominators = list(distinct)
+
+    def modulo(self, prime: int) -> Int32s | None:
+        """Return the entries modulo `prime`, or None if it divides a denominator."""
+        residues = (self._numerators % prime).astype(np.int64, copy=False)
+        if self._denominators != [1]:
+            if not all(denominator % prime for denominator in self._denominators):
+                return None
+            residues *= np.array([pow(d, -1, prime) for d in self._denominators], np.int64)[self._kinds]
+        return (residues % prime).astype(np.int32)
+
+    def values(self, start: int, stop: int) -> list[Any]:
+        """Return the entries from `start` to `stop`."""
+        return self._numbers[start:stop]
+
+    def height(self, start: int, stop: int) -> tuple[Any, int]:
+        """Return a common denominator of these entries, and b such that each is below 2^b."""
+        numbers = self._numbers[start:stop]
+        denominator = math.lcm(*(self._denominators[kind] for kind in set(self._kinds[start:stop].tolist())))
+        return fmpz(denominator), max((x.p.bit_length() - x.q.bit_length() + 1 for x in numbers), default=0)
+
+    def is_nonzero(self, start: int, stop: int) -> Any:
+        """Return which entries from `start` to `stop` are not zero."""
+        return self._numerators[start:stop] != 0
+
+
+def _integer_array(numbers: list[int]) -> Any:
+    try:
+        return np.array(numbers, np.int64)
+    except OverflowError:
+        return np.array(numbers, object)
+
+
+class System:
+    """Polynomials over Q or F_p. If `monic`, each is its leading monomial plus its stored terms."""
+
+    def __init__(
+        self, pool: Pool, numbers: Int32s | RationalVector | ListedRationals, characteristic: int, monic: bool
+    ) -> None:
+        self.pool = pool
+        self.numbers = numbers
+        self.characteristic = characteristic
+        self.monic = monic
+
+    @staticmethod
+    def of(
+        polynomials: Sequence[Terms], order: Int64s, characteristic: int, monic: bool = False, sort: bool = False
+    ) -> "System":
+        """Return non-zero polynomials as a system. Unless `sort`, their terms already follow `order`."""
+        exponents = np.concatenate([order[:0], *(terms.exponents for terms in polynomials)])
+        lengths = np.array([len(terms) for terms in polynomials], np.int64)
+        packing, monomials = pack_somehow(packing_for(order), exponents)
+        numbers = list(chain.from_iterable(terms.coefficients() for terms in polynomials))
+        if sort:
+            ranked = packing.descending(monomials, np.repeat(np.arange(len(lengths)), lengths))
+            monomials, numbers = monomials[ranked], [numbers[k] for k in ranked.tolist()]
+        pool = Pool.of(packing, monomials, lengths, monic)
+        if characteristic:
+            return System(pool, centred(numbers, characteristic).astype(np.int32), characteristic, monic)
+        return System(pool, ListedRationals(numbers), 0, monic)
+
+    def with_pool(self, pool: Pool) -> "System":
+        """Return the same coefficients on other monomials."""
+        return System(pool, self.numbers, self.characteristic, self.monic)
+
+    @property
+    def residues(self) -> Int32s:
+        """The coefficients of a system over F_p."""
+        assert isinstance(self.numbers, np.ndarray)
+        return self.numbers
+
+    @property
+    def rationals(self) -> RationalVector | ListedRationals:
+        """The coefficients of a system over Q."""
+        assert not isinstance(self.numbers, np.ndarray)
+        return self.numbers
+
+    @cached_property
+    def nonzero_count(self) -> int:
+        """How many stored coefficients of a system over Q are not zero."""
+        return int(np.count_nonzero(self.rationals.is_nonzero(0, self.pool.size)))
+
+    def expanded(self) -> tuple[Int64s, Int64s, Int64s]:
+        """Return each term's exponents, its polynomial, and its coefficient's place, or -1 for a leading 1."""
+        pool, everyone = self.pool, np.arange(len(self))
+        _, first, stop, offset = pool.spans[: len(self)].T
+        owners, positions = np.repeat(everyone, stop - first), ranges(first, stop - first)
+        require_memory(24 * len(positions) * (pool.packing.variables + 2), "the terms of a basis")
+        leading = everyone[: len(self) * self.monic]
+        exponents = pool.packing.unpack(np.concatenate([pool.leads[leading], pool.support[positions]]))
+        return exponents, np.append(leading, owners), np.append(0 * leading - 1, offset[owners] + positions)
+
+    def is_homogeneous(self, weights: Int64s) -> bool:
+        """Return whether every stored monomial has the degree of its polynomial's lead."""
+        exponents, owners, _ = self.expanded()
+        return bool((exponents @ weights == (self.leading_exponents @ weights)[owners]).all())
+
+    def __len__(self) -> int:
+        return self.pool.count
+
+    @cached_property
+    def leading_exponents(self) -> Int64s:
+        """One row of exponents for each leading monomial."""
+        return self.pool.packing.unpack(self.pool.leads[: len(self)])
+
+    def modulo(self, prime: int) -> Int32s | None:
+        """Return the coefficients modulo `prime`, nearest to zero, or None if it divides a denominator."""
+        if isinstance(self.numbers, np.ndarray):
+            return self.numbers
+        residues = self.numbers.modulo(prime)
+        return None if residues is None else residues - np.int32(prime) * (residues > prime // 2)
+
+    def terms(self) -> list[Terms]:
+        """Return the polynomials. They share this system's arrays."""
+        from algebra.groebner.output import Listing, PooledTerms
+
+        listing = Listing(self)
+        return [PooledTerms(listing, index) for index in range(len(self))]
+
+
+def pack_somehow(packing: Packing, exponents: Int64s) -> tuple[Packing, Any]:
+    """Return the narrowest packing, from this one on, that holds the monomials, and them packed."""
+    while True:
+        try:
+            return packing, packing.pack(exponents)
+        except FieldOverflow:
+            packing = packing.wider()

@@ -1,0 +1,126 @@
+"""Generators, and the Gröbner bases of them that have been computed so far."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from algebra.groebner.bases import reduced_basis
+from algebra.groebner.certificates import reduces_to_zero
+from algebra.groebner.division import normal_forms
+from algebra.groebner.orders import degree_weights, elimination_order, grevlex
+from algebra.groebner.packing import packing_for
+from algebra.groebner.rationals import agreeing_bases, modular_bases, usable_images
+from algebra.groebner.routes import Goal
+from algebra.groebner.system import System
+from algebra.modular import primes
+from algebra.modular.arrays import Int64s
+from algebra.polynomials.polynomial import Polynomial
+from algebra.polynomials.ring import PolynomialRing
+
+
+class Presentation:
+    """The engine's side of an ideal. A result is stored only when it is complete."""
+
+    def __init__(self, ring: PolynomialRing, gens: Sequence[Polynomial]) -> None:
+        self.ring = ring
+        self.gens = gens
+        # Questions that any order answers use this one.
+        is_graded = degree_weights(ring.order_matrix) is not None and (ring.order_matrix[:1] == 1).all()
+        self.graded = ring.order_matrix if is_graded else grevlex(len(ring.names))
+        self._bases: dict[bytes, tuple[System, bool]] = {}
+
+    def system(self, polynomials: Sequence[Polynomial], order: Int64s, monic: bool = False) -> System:
+        """Return the non-zero ones among polynomials of the ring, as a system under `order`."""
+        terms = [f.to_terms() for f in polynomials if f]
+        return System.of(terms, order, self.ring.characteristic, monic, sort=order is not self.ring.order_matrix)
+
+    def remember(self, basis: System, proved: bool) -> None:
+        """Keep a reduced basis."""
+        self._bases[basis.pool.packing.order.tobytes()] = basis, proved
+
+    def known(self, order: Int64s, proof: bool) -> System | None:
+        """Return the basis under `order`, if it is at hand."""
+        basis, proved = self._bases.get(order.tobytes(), (None, False))
+        return basis if proved or not proof else None
+
+    def basis(self, order: Int64s, proof: bool) -> System:
+        """Return the reduced basis under `order`."""
+        if (basis := self.known(order, proof)) is None:
+            basis = self._compute(Goal(order), proof)
+            self.remember(basis, proof)
+        return basis
+
+    def truncated_basis(self, weights: Int64s, max_degree: int, proof: bool) -> System:
+        """Return the basis of homogeneous generators under the ring's order, up to a degree."""
+        order = self.ring.order_matrix
+        low = [f for f in self.gens if f and weights @ f.leading_exponents() <= max_degree]
+        return reduced_basis(self.system(low, order), Goal(order, None, weights, max_degree), proof)
+
+    def elimination(self, kept: Int64s, proof: bool) -> System:
+        """Return the grevlex basis of the members in the `kept` variables, as a system in those alone."""
+        basis = self._compute(Goal(elimination_order(kept, len(self.ring.names)), kept), proof)
+        return basis.with_pool(basis.pool.copy(packing_for(grevlex(len(kept)), basis.pool.packing.bits), kept))
+
+    def _compute(self, goal: Goal, proof: bool) -> System:
+        if goal.kept is None and degree_weights(goal.order) is not None:
+            return reduced_basis(self.system(self.gens, goal.order), goal, proof)
+        inputs = self.system(self.gens, self.graded)
+        if proof and not self.ring.characteristic:
+            inputs = self.basis(self.graded, proof)
+        elif (known := self.known(self.graded, proof)) is not None and known.is_finite():
+            inputs = known
+        return reduced_basis(inputs, goal, proof)
+
+    @cached_property
+    def _images(self) -> list[System]:
+        """The graded basis modulo two random primes, which settles most questions over Q without lifting."""
+        known = self.known(self.graded, False)
+        if known is not None:
+            return list(islice(usable_images(known, primes.random_primes()), 2))
+        return list(agreeing_bases(self.system(self.gens, self.graded), Goal(self.graded), primes.random_primes()))
+
+    def _is_modular(self, proof: bool) -> bool:
+        return not (proof or self.ring.characteristic) and any(self.gens)
+
+    def graded_leads(self, proof: bool) -> Int64s:
+        """Return the leading exponents under a degree order."""
+        if self._is_modular(proof) and self.known(self.graded, False) is None:
+            return self._images[0].leading_exponents
+        return self.basis(self.graded, proof).leading_exponents
+
+    def contains(self, polynomials: Sequence[Polynomial], proof: bool) -> bool:
+        """Return whether all the polynomials are in the ideal."""
+        dividends = self.system(polynomials, self.graded)
+        if not len(dividends):
+            return True
+        if self._is_modular(proof):
+            images = [(basis, dividends.modulo(basis.characteristic)) for basis in self._images]
+            reduced = [(b, System(dividends.pool, v, b.characteristic, False)) for b, v in images if v is not None]
+            if len(reduced) == len(images):
+                return not any(normal_forms(*pair).residues.any() for pair in reduced)
+        basis = self.basis(self.graded, proof)
+        if self.ring.characteristic:
+            return not np.any(normal_forms(basis, dividends).residues)
+        return reduces_to_zero(dividends, basis)
+
+    def remainders(self, polynomials: Sequence[Polynomial], basis: System, proof: bool) -> list[Polynomial]:
+        """Return the remainders modulo a basis under the ring's order."""
+        order = self.ring.order_matrix
+        while any(polynomials):
+            found = iter(normal_forms(basis, self.system(polynomials, order)).terms())
+            rests = [Polynomial.from_terms(self.ring, next(found)) if f else f for f in polynomials]
+            if not proof or self.ring.characteristic:
+                return rests
+            if reduces_to_zero(self.system([f - r for f, r in zip(polynomials, rests, strict=True)], order), basis):
+                return rests
+        return list(polynomials)
+
+    def modular_bases(self) -> Iterator[System]:
+        """Yield the basis under the ring's order modulo ever new primes."""
+        order = self.ring.order_matrix
+        known = self.known(order, False) if any(self.gens) else self.basis(order, False)
+        if known is not None:
+            return usable_images(known, primes.random_primes())
+        return modular_bases(self.system(self.gens, order), Goal(order))
