@@ -63,7 +63,9 @@ def _is_proved(basis: System, inputs: System, goal: Goal) -> bool:
     pool = upstairs.pool.copy(packing_for(goal.order, upstairs.pool.packing.bits), np.arange(len(weights)))
     leads = pool.packing.unpack(pool.leads[minimal_among(pool.leads, pool.packing)])
     members = _as_input(basis.terms(), goal.order)
-    return np.array_equal(leads, basis.leading_exponents) and reduces_to_zero(members, upstairs.with_pool(pool))
+    return np.array_equal(leads, basis.leading_exponents) and reduces_to_zero(
+        members, upstairs.with_pool(pool)
+    )
 
 
 def _homogenized(terms: Terms, weights: Int64s) -> Terms:

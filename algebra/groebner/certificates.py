@@ -89,7 +89,9 @@ def _vanish_modulo(
     if len(images) < len(systems):
         return None
     values = np.concatenate(images)
-    return not any(remainders(matrix, values, prime).values.any() for matrix, bits in matrices if bits > reached)
+    return not any(
+        remainders(matrix, values, prime).values.any() for matrix, bits in matrices if bits > reached
+    )
 
 
 def _all_vanish(matrices: list[tuple[Matrix, int]], systems: tuple[System, ...]) -> bool:

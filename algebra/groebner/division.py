@@ -63,5 +63,7 @@ def normal_forms(basis: System, dividends: System) -> System:
     """Return the remainders of input polynomials modulo a basis in the same order."""
     division, prime = Division(basis.pool, dividends.pool), basis.characteristic
     if prime:
-        return System(division.results, division(basis.residues, dividends.residues, prime), prime, monic=False)
+        return System(
+            division.results, division(basis.residues, dividends.residues, prime), prime, monic=False
+        )
     return System(division.results, lift_vector(_Image(division, basis, dividends))[1], 0, monic=False)

@@ -17,7 +17,9 @@ def divisors_of(monomials: Words, candidates: Words, packing: Packing) -> Int64s
     for start in range(0, len(monomials), stride):
         checkpoint()
         stop = start + stride
-        find_divisors(monomials[start:stop], candidates, everyone, packing.masks, packing.bits, found[start:stop])
+        find_divisors(
+            monomials[start:stop], candidates, everyone, packing.masks, packing.bits, found[start:stop]
+        )
     return found
 
 

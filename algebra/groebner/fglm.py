@@ -76,7 +76,9 @@ def _shifted(monomial: Monomial, variable: int, by: int) -> Monomial:
 class ConversionStep:
     """Express each new leading monomial in the new standard monomials below it."""
 
-    def __init__(self, quotient: _Quotient, standard: list[Monomial], leads: list[Monomial], places: Int64s) -> None:
+    def __init__(
+        self, quotient: _Quotient, standard: list[Monomial], leads: list[Monomial], places: Int64s
+    ) -> None:
         self.quotient, self.standard, self.leads, self.places = quotient, standard, leads, places
 
     def __call__(self, values: Int32s, prime: int) -> Int32s | None:
@@ -103,13 +105,17 @@ def convert(basis: System, order: Int64s, kept: Int64s | None, record: list[Step
         return None
     require_memory(40 * len(old) ** 2, "the change of order")
     vectors = _Vectors(_Quotient(basis.pool, old), basis.residues, basis.characteristic)
-    standard, leads, below = _staircase(vectors, order, range(order.shape[1]) if kept is None else kept.tolist())
+    standard, leads, below = _staircase(
+        vectors, order, range(order.shape[1]) if kept is None else kept.tolist()
+    )
     count, lengths = len(standard), np.array(below, np.int64)
     packing, monomials = pack_somehow(packing_for(order), np.array([*standard[::-1], *leads], np.int64))
     # The tails are suffixes of the decreasing standard monomials; they are stored apart, as they differ much.
     bounds = offsets_of(lengths)
     spans = np.stack([bounds[:-1], bounds[:-1], bounds[1:], 0 * lengths], axis=1)
-    pool = Pool(packing, monomials[count:], spans, monomials[ranges(count - lengths, lengths)], int(bounds[-1]))
+    pool = Pool(
+        packing, monomials[count:], spans, monomials[ranges(count - lengths, lengths)], int(bounds[-1])
+    )
     places = ranges(count * np.arange(1, len(leads) + 1) - lengths, lengths)
     step = ConversionStep(vectors.quotient, standard, leads, places)
     if record is not None:
@@ -148,14 +154,18 @@ def _staircase(
                 yield monomial
                 for k in variables:
                     if not any(monomial[:k]):  # each monomial is queued once, from its first variable
-                        heapq.heappush(queue, (tuple(map(sum, zip(key, keys[k], strict=True))), _shifted(monomial, k, 1)))
+                        heapq.heappush(
+                            queue, (tuple(map(sum, zip(key, keys[k], strict=True))), _shifted(monomial, k, 1))
+                        )
 
     width = 2
     with progress("changing the order") as report:
         while batch := list(guesses(width)):
             report(f"{len(standard)} of at most {size} standard monomials")
             is_full = len(standard) == size
-            independent = [] if is_full else echelon.absorb_rows(np.array([vectors[m] for m in batch])).tolist()
+            independent = (
+                [] if is_full else echelon.absorb_rows(np.array([vectors[m] for m in batch])).tolist()
+            )
             for lane, monomial in enumerate(batch):
                 if lane in independent:
                     standard.append(monomial)

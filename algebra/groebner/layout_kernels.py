@@ -34,11 +34,15 @@ def _root(parents: Int64s, node: int) -> int:
 @subroutine
 def _join(parents: Int64s, column: int, group: int, groups: Int64s, columns: Int32s) -> None:
     if group >= 0:
-        parents[_root(parents, column)] = _root(parents, np.int64(columns[groups[group, BASE] + groups[group, END] - 1]))
+        parents[_root(parents, column)] = _root(
+            parents, np.int64(columns[groups[group, BASE] + groups[group, END] - 1])
+        )
 
 
 @subroutine
-def _describe(out: Int64s, at: int, head: int, member: int, group: int, spans: Int64s, groups: Int64s) -> None:
+def _describe(
+    out: Int64s, at: int, head: int, member: int, group: int, spans: Int64s, groups: Int64s
+) -> None:
     out[at, HEAD], out[at, SHIFT], out[at, BEGIN], out[at, FINISH], out[at, SOURCE] = head, 0, 0, 0, member
     if group >= 0:
         base = groups[group, BASE]
@@ -127,7 +131,11 @@ def schedule(
     """
     free, count = bounds[FREE, -1], len(met_as)
     previous, closes = np.empty(count - free, np.int64), np.empty(count - free, np.int64)
-    latest, size, scanned = np.empty(len(groups), np.int64), np.empty(len(groups), np.int64), np.empty(len(groups), np.int64)
+    latest, size, scanned = (
+        np.empty(len(groups), np.int64),
+        np.empty(len(groups), np.int64),
+        np.empty(len(groups), np.int64),
+    )
     for group in range(len(groups)):
         size[group], scanned[group] = TILE_ROWS, 0
     for column in range(free, count):

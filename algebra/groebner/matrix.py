@@ -29,18 +29,24 @@ class Matrix:
         numbers, met_as, part_of = np.empty((3, count), np.int64)
         bounds = np.zeros((3, len(rows) + 1), np.int64)
         masks = pool.packing.masks
-        parts = number_columns(monomials, pivots, groups, self.columns, placed, masks, numbers, met_as, part_of, bounds)
+        parts = number_columns(
+            monomials, pivots, groups, self.columns, placed, masks, numbers, met_as, part_of, bounds
+        )
         checkpoint()
         self.bounds = bounds = bounds[:, : parts + 1].copy()
         self.free = free = int(bounds[FREE, -1])
         self.monomials = monomials[met_as[:free]]  # of the columns without a reducer
         self.reducers = np.empty((count - free, 5), np.int64)
         steps = np.empty((count - free + 1, 2), np.int64)
-        used = schedule(pool.spans, pivots, groups, self.columns, met_as, part_of, bounds, self.reducers, steps)
+        used = schedule(
+            pool.spans, pivots, groups, self.columns, met_as, part_of, bounds, self.reducers, steps
+        )
         self.steps = steps[: used + 1]
         self.work = int(steps[used, 1])
         tasks = np.empty((len(rows), 5), np.int64)
-        self.tasks = tasks[: list_tasks(pool.spans, pivots, groups, rows, placed, numbers, part_of, bounds, tasks)]
+        self.tasks = tasks[
+            : list_tasks(pool.spans, pivots, groups, rows, placed, numbers, part_of, bounds, tasks)
+        ]
 
     @staticmethod
     def of_stored_terms(pool: Pool, basis: Int64s, members: Int64s, heads: Words) -> "Matrix":

@@ -44,7 +44,9 @@ def first_divisor(
     """Return the first of the candidate polynomials whose lead divides monomials[row], or -1."""
     absent = ~signature(monomials, row, masks, bits)
     for k in range(len(candidates)):
-        if not element(signatures, k) & absent and divides(leads, candidates[k], monomials, row, masks[GUARD, 0]):
+        if not element(signatures, k) & absent and divides(
+            leads, candidates[k], monomials, row, masks[GUARD, 0]
+        ):
             return candidates[k]  # type: ignore[no-any-return]
     return -1
 

@@ -37,7 +37,9 @@ class Listing:
             for start in range(0, len(monomials), stride):
                 exponents = pool.packing.unpack(monomials[start : start + stride])
                 text = np.empty(np.count_nonzero(exponents) * longest + PADDING, np.uint8)
-                pieces.append(text[: write_monomials(text, exponents, letters, letter_starts, lengths[start:])])
+                pieces.append(
+                    text[: write_monomials(text, exponents, letters, letter_starts, lengths[start:])]
+                )
             self._texts = tuple(names), np.concatenate([*pieces, letters[-PADDING:]]), offsets_of(lengths)
         return self._texts[1:]
 
@@ -70,10 +72,14 @@ class PooledTerms(Terms):
     def exponents(self) -> Int64s:
         pool = self._system.pool
         lead = pool.leads[self._index : self._index + self._system.monic]
-        return pool.packing.unpack(np.concatenate([lead, pool.support[self._first : self._stop][self._is_term()]]))
+        return pool.packing.unpack(
+            np.concatenate([lead, pool.support[self._first : self._stop][self._is_term()]])
+        )
 
     def leading_exponents(self) -> Int64s:
-        first: Int64s = self._system.leading_exponents[self._index] if self._system.monic else self.exponents[0]
+        first: Int64s = (
+            self._system.leading_exponents[self._index] if self._system.monic else self.exponents[0]
+        )
         return first
 
     def coefficients(self) -> list[Any]:
@@ -89,8 +95,12 @@ class PooledTerms(Terms):
         if not isinstance(numbers, np.ndarray):
             return super().text(names)
         letters, starts = self._listing.monomial_texts(names)
-        text = np.empty(starts[self._stop] - starts[self._first] + 13 * (self._stop - self._first) + PADDING, np.uint8)
-        size = write_residue_terms(text, numbers[slice(*self._stored)], self.characteristic, letters, starts[self._first :])
+        text = np.empty(
+            starts[self._stop] - starts[self._first] + 13 * (self._stop - self._first) + PADDING, np.uint8
+        )
+        size = write_residue_terms(
+            text, numbers[slice(*self._stored)], self.characteristic, letters, starts[self._first :]
+        )
         tail = str(text[:size].data, "utf-8")
         if self._system.monic:
             lead = self._system.pool.support_size + self._index

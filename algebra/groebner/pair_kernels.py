@@ -36,7 +36,14 @@ def _same_lcm(leads: Words, old: int, new: int, lcms: Words, pair: int, masks: W
 
 @subroutine
 def _minimal_quotients(
-    leads: Words, new: int, active: Int64s, count: int, masks: Words, bits: int, quotients: Words, kept: Int64s
+    leads: Words,
+    new: int,
+    active: Int64s,
+    count: int,
+    masks: Words,
+    bits: int,
+    quotients: Words,
+    kept: Int64s,
 ) -> int:
     """List in `kept` the places in `active` whose quotients lcm / lead[new] are minimal; return how many."""
     guard, ones, words = masks[GUARD, 0], masks[ONES, 0], leads.shape[1]

@@ -35,7 +35,11 @@ class Pairs:
         degrees = self._pool.packing.unpack(self._pool.leads[inputs]) @ self._weights
         start, stop = len(self), len(self) + len(inputs)
         self._make_room(stop)
-        self._pairs[start:stop, 0], self._pairs[start:stop, 1], self._pairs[start:stop, 2] = inputs, -1, degrees
+        self._pairs[start:stop, 0], self._pairs[start:stop, 1], self._pairs[start:stop, 2] = (
+            inputs,
+            -1,
+            degrees,
+        )
         self._lcms[start:stop] = self._pool.leads[inputs]
         self._lcm_signatures[start:stop] = 0
         self._counts[PAIRS] = stop

@@ -58,7 +58,9 @@ class Pool:
         self.spans = with_room(self.spans, self.count, count)
         self.support = with_room(self.support, self.support_size, used)
         self.leads[count : self.count] = other.leads[: other.count]
-        np.add(other.spans[: other.count], (used, used, used, self.size - used), self.spans[count : self.count])
+        np.add(
+            other.spans[: other.count], (used, used, used, self.size - used), self.spans[count : self.count]
+        )
         self.support[used : self.support_size] = other.support[: other.support_size]
         self.size += other.size
         return np.arange(count, self.count)
@@ -72,9 +74,13 @@ class Pool:
         bounds = offsets_of(stops - starts)
         start, lengths = bounds[block], (stops - starts)[block]
         places = offsets_of(lengths)
-        spans = np.stack([start, start + lengths - (stop - first), start + lengths, places[:-1] - start], axis=1)
+        spans = np.stack(
+            [start, start + lengths - (stop - first), start + lengths, places[:-1] - start], axis=1
+        )
         support = self.support[ranges(starts, stops - starts)]
-        return Pool(self.packing, self.leads[members], spans, support, int(places[-1])), offset + starts[block]
+        return Pool(self.packing, self.leads[members], spans, support, int(places[-1])), offset + starts[
+            block
+        ]
 
     def has_same_shape(self, other: "Pool") -> bool:
         """Return whether two pools, with nothing to spare in their arrays, hold the same monomials."""

@@ -84,7 +84,9 @@ def remainders(matrix: Matrix, values: Int32s, prime: int) -> DenseRows:
     return dense
 
 
-def row_space(matrix: Matrix, values: Int32s, prime: int, proof: bool, ranks: Int64s | None = None) -> Echelon:
+def row_space(
+    matrix: Matrix, values: Int32s, prime: int, proof: bool, ranks: Int64s | None = None
+) -> Echelon:
     """Return the span of the tasks' remainders; `ranks`, if known, says when each part is complete."""
     echelon = Echelon(matrix.bounds[FREE], prime)
     most = int(matrix.task_counts.max())
@@ -106,13 +108,27 @@ class _Search:
     """
 
     def __init__(
-        self, matrix: Matrix, values: Int32s, echelon: Echelon, proof: bool, ranks: Int64s | None, workers: int
+        self,
+        matrix: Matrix,
+        values: Int32s,
+        echelon: Echelon,
+        proof: bool,
+        ranks: Int64s | None,
+        workers: int,
     ) -> None:
-        self.matrix, self.values, self.echelon, self.proof, self.workers = matrix, values, echelon, proof, workers
+        self.matrix, self.values, self.echelon, self.proof, self.workers = (
+            matrix,
+            values,
+            echelon,
+            proof,
+            workers,
+        )
         self.zeros_needed = math.ceil(CONFIDENCE_BITS / math.log2(echelon.prime))
         self.next, self.end = matrix.bounds[TASKS, :-1].copy(), matrix.bounds[TASKS, 1:]
         self.is_known = ranks is not None
-        self.ceiling = np.minimum(matrix.task_counts, np.diff(matrix.bounds[FREE])) if ranks is None else ranks
+        self.ceiling = (
+            np.minimum(matrix.task_counts, np.diff(matrix.bounds[FREE])) if ranks is None else ranks
+        )
         self.zeros = np.zeros(len(self.end), np.int64)
         self.in_flight = np.zeros(len(self.end), np.int64)  # lanes that other threads are reducing
         self.is_mixed = np.zeros(len(self.end), np.bool_)
@@ -151,7 +167,12 @@ class _Search:
         if not (self.proof or self.is_known):
             wanted = np.minimum(wanted, np.maximum(ranks // 2, self.zeros_needed))
         width = MAX_WIDTH if self.matrix.work < SMALL_WORK else width_for(int(wanted[is_open].max()))
-        mixed = is_open & self.is_mixed & (left > width + self.zeros_needed * (not self.is_known)) & (not self.proof)
+        mixed = (
+            is_open
+            & self.is_mixed
+            & (left > width + self.zeros_needed * (not self.is_known))
+            & (not self.proof)
+        )
         if self.is_known:
             mixed &= self.ceiling < self.matrix.task_counts
         lanes = np.minimum(left, width) * is_open

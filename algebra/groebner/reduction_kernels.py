@@ -19,9 +19,7 @@ DENSITY = 0.55
 
 
 @kernel
-def place_rows(
-    lines: Int64s, tasks: Int64s, columns: Int32s, values: Int32s, shares: Int64s
-) -> None:
+def place_rows(lines: Int64s, tasks: Int64s, columns: Int32s, values: Int32s, shares: Int64s) -> None:
     """Write the shares that are not mixed to `lines`, which is zero."""
     for part in range(len(shares)):
         if shares[part, 2]:
@@ -115,7 +113,9 @@ def sweep(
 
 
 @kernel
-def read_rows(lines: Int64s, bounds: Int64s, shares: Int64s, offsets: Int64s, out: Int32s, prime: int) -> None:
+def read_rows(
+    lines: Int64s, bounds: Int64s, shares: Int64s, offsets: Int64s, out: Int32s, prime: int
+) -> None:
     """Move the swept rows from `lines` to out[offsets[task] + column], leaving `lines` zero."""
     line = np.empty((1, lines.shape[1]), np.int64)
     for part in range(len(shares)):
@@ -128,7 +128,14 @@ def read_rows(lines: Int64s, bounds: Int64s, shares: Int64s, offsets: Int64s, ou
 
 @kernel
 def form_blocks(
-    dense: Int32s, offsets: Int64s, parts: Int64s, bounds: Int64s, prime: int, spans: Int64s, sources: Int32s, state: Int64s
+    dense: Int32s,
+    offsets: Int64s,
+    parts: Int64s,
+    bounds: Int64s,
+    prime: int,
+    spans: Int64s,
+    sources: Int32s,
+    state: Int64s,
 ) -> None:
     """Gather neighbouring dense rows into blocks, while `sources` has room for one more.
 
@@ -152,7 +159,11 @@ def form_blocks(
             own = joint = fresh = 0
             for column in range(begin, high):
                 is_term, is_marked = element(dense, offset + column) != 0, element(marked, column) != 0
-                own, joint, fresh = own + is_term, joint + (is_term | is_marked), fresh + (is_term & ~is_marked)
+                own, joint, fresh = (
+                    own + is_term,
+                    joint + (is_term | is_marked),
+                    fresh + (is_term & ~is_marked),
+                )
             if last == first:
                 terms = own
             elif own < density * joint or terms < density * (size + fresh) or 4 * own < size:

@@ -79,7 +79,9 @@ def _complete(
                 leads = run.pool.packing.unpack(run.pool.leads[basis])[:, : len(weights)]
                 basis = basis[leads.sum(axis=1) == leads[:, goal.kept].sum(axis=1)]
             if homogenize:
-                run.pool = run.pool.copy(packing_for(goal.order, run.pool.packing.bits), np.arange(len(weights)))
+                run.pool = run.pool.copy(
+                    packing_for(goal.order, run.pool.packing.bits), np.arange(len(weights))
+                )
                 basis = basis[minimal_among(run.pool.leads[basis], run.pool.packing)]
             return run.reduced_basis(basis)
         except FieldOverflow:

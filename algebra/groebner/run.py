@@ -37,7 +37,9 @@ class Blocks(NamedTuple):
     def fill(self, dense: DenseRows, values: Int32s) -> Int32s | None:
         """Return `values` with the rows stored, or None if they do not fit."""
         values = with_room(values, self.stop, self.start)
-        fits = fill_blocks(*dense, self.matrix.bounds, self.spans, self.sources, values[self.start : self.stop])
+        fits = fill_blocks(
+            *dense, self.matrix.bounds, self.spans, self.sources, values[self.start : self.stop]
+        )
         return values if fits else None
 
 
@@ -73,7 +75,9 @@ class CopyStep(NamedTuple):
         breaks = np.flatnonzero(self.starts[1:] != ends[:-1]) + 1
         if 100 * len(breaks) >= self.lengths.sum():
             return values[ranges(self.starts, self.lengths)]
-        stretches = zip(self.starts[np.r_[0, breaks]].tolist(), ends[np.r_[breaks - 1, -1]].tolist(), strict=True)
+        stretches = zip(
+            self.starts[np.r_[0, breaks]].tolist(), ends[np.r_[breaks - 1, -1]].tolist(), strict=True
+        )
         return np.concatenate([values[start:stop] for start, stop in stretches])
 
 
@@ -92,7 +96,27 @@ class Run:
         matrix = Matrix(self.pool, basis, rows, heads)
         echelon = row_space(matrix, self.values, self.prime, self.proof)
         if DEBUG:
-            print("cols", matrix.width, "free", matrix.free, "work", matrix.work, "entries", len(matrix.columns), "steps", len(matrix.steps), "tasks", len(matrix.tasks), "parts", len(echelon.ranks), "rank", echelon.ranks.sum(), echelon.ranks.max(), "lanes", sum(echelon._widths))
+            print(
+                "cols",
+                matrix.width,
+                "free",
+                matrix.free,
+                "work",
+                matrix.work,
+                "entries",
+                len(matrix.columns),
+                "steps",
+                len(matrix.steps),
+                "tasks",
+                len(matrix.tasks),
+                "parts",
+                len(echelon.ranks),
+                "rank",
+                echelon.ranks.sum(),
+                echelon.ranks.max(),
+                "lanes",
+                sum(echelon._widths),
+            )
         if not echelon.ranks.any():
             return np.empty(0, np.int64)
         pivots, dense = echelon.reduced()
@@ -107,7 +131,9 @@ class Run:
         matrix = Matrix.of_stored_terms(self.pool, basis, members, leads)
         sources = matrix.tasks[:, SOURCE]
         numbers = np.empty(len(members), np.int64)
-        blocks, numbers[sources] = self._store(matrix, remainders(matrix, self.values, self.prime), leads[sources])
+        blocks, numbers[sources] = self._store(
+            matrix, remainders(matrix, self.values, self.prime), leads[sources]
+        )
         if self.record is not None:
             self.record.append(RemainderStep(blocks))
         return numbers

@@ -129,7 +129,9 @@ def preprocess(
             column = columns[spare]
         group = -1
         if first < stop:  # a group is known by its block and its last column
-            seen |= _multiply(support, stop - 1, stop, multiplier, monomials, table, columns, spare + 1 - stop, state)
+            seen |= _multiply(
+                support, stop - 1, stop, multiplier, monomials, table, columns, spare + 1 - stop, state
+            )
             last = columns[spare]
             group = pivots[last, ENDING_HERE]
             while group >= 0 and groups[group, END] != stop:
@@ -158,7 +160,9 @@ def preprocess(
 
 
 @kernel
-def find_divisors(monomials: Words, leads: Words, candidates: Int64s, masks: Words, bits: int, found: Int64s) -> None:
+def find_divisors(
+    monomials: Words, leads: Words, candidates: Int64s, masks: Words, bits: int, found: Int64s
+) -> None:
     """Set found[j] to the first candidate whose lead divides monomials[j], or to -1."""
     signatures = np.empty(len(candidates), np.uint64)
     for k in range(len(candidates)):

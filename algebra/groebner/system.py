@@ -25,7 +25,9 @@ class ListedRationals:
         self._numbers = numbers
         self._numerators = _integer_array([int(number.p) for number in numbers])
         distinct: dict[int, int] = {}
-        self._kinds = np.array([distinct.setdefault(int(number.q), len(distinct)) for number in numbers], np.int64)
+        self._kinds = np.array(
+            [distinct.setdefault(int(number.q), len(distinct)) for number in numbers], np.int64
+        )
         self._denominators = list(distinct)
 
     def modulo(self, prime: int) -> Int32s | None:
@@ -72,7 +74,11 @@ class System:
 
     @staticmethod
     def of(
-        polynomials: Sequence[Terms], order: Int64s, characteristic: int, monic: bool = False, sort: bool = False
+        polynomials: Sequence[Terms],
+        order: Int64s,
+        characteristic: int,
+        monic: bool = False,
+        sort: bool = False,
     ) -> "System":
         """Return non-zero polynomials as a system. Unless `sort`, their terms already follow `order`."""
         exponents = np.concatenate([order[:0], *(terms.exponents for terms in polynomials)])

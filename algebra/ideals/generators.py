@@ -16,7 +16,9 @@ from algebra.polynomials.ring import PolynomialRing
 from algebra.runtime import require_memory
 
 
-def minimal_generators(ring: PolynomialRing, gens: Sequence[Polynomial], weights: Int64s, proof: bool) -> list[Polynomial]:
+def minimal_generators(
+    ring: PolynomialRing, gens: Sequence[Polynomial], weights: Int64s, proof: bool
+) -> list[Polynomial]:
     """Return a subset of homogeneous generators that generates, with none to spare, by increasing degree."""
 
     def degree_of(f: Polynomial) -> int:
@@ -67,25 +69,35 @@ def cofactors(f: Polynomial, gens: Sequence[Polynomial]) -> list[Polynomial]:
     found, rest = f.divide([gens[k] for k in used])
     names = [f"x{k}" for k in range(len(ring.names) + 1)]
     tags = [f"e{k}" for k in range(len(used) + 1)]
-    tagged = PolynomialRing([*tags, *names], ring.characteristic, Block(("lex", 1), ("grevlex", len(used) + len(names))))
+    tagged = PolynomialRing(
+        [*tags, *names], ring.characteristic, Block(("lex", 1), ("grevlex", len(used) + len(names)))
+    )
     weights = np.array([1, *(gens[k].degree() + 1 for k in used), *[1] * len(names)])
 
     def lifted(g: Polynomial, degree: int) -> Polynomial:
         exponents = g.to_terms().exponents
         tag = np.eye(1, len(tags), dtype=np.int64).repeat(len(g), axis=0)
-        return tagged.from_arrays(np.c_[tag, exponents, degree - exponents.sum(axis=1)], g.to_terms().coefficients())
+        return tagged.from_arrays(
+            np.c_[tag, exponents, degree - exponents.sum(axis=1)], g.to_terms().coefficients()
+        )
 
     slack = 0
     while rest:
         degree = f.degree() + slack
-        relations = [lifted(gens[k], gens[k].degree()) - tag for k, tag in zip(used, tagged.gens[1:], strict=False)]
+        relations = [
+            lifted(gens[k], gens[k].degree()) - tag for k, tag in zip(used, tagged.gens[1:], strict=False)
+        ]
         relations += [a * b for a, b in combinations_with_replacement(tagged.gens[: len(tags)], 2)]
         module = Presentation(tagged, relations)
-        (combination,) = module.remainders([lifted(f, degree)], module.truncated_basis(weights, degree + 1, False), False)
+        (combination,) = module.remainders(
+            [lifted(f, degree)], module.truncated_basis(weights, degree + 1, False), False
+        )
         slack += 1 + slack // 4
         if not combination.degree(tags[0]):
             parts = [combination.derivative(tag).to_terms() for tag in tags[1:]]
-            found = [ring.from_arrays(part.exponents[:, len(tags) : -1], part.coefficients()) for part in parts]
+            found = [
+                ring.from_arrays(part.exponents[:, len(tags) : -1], part.coefficients()) for part in parts
+            ]
             rest = f - sum((h * gens[k] for h, k in zip(found, used, strict=True)), ring.zero)
     by_place = dict(zip(used, found, strict=True))
     return [by_place.get(k, ring.zero) for k in range(len(gens))]

@@ -76,7 +76,9 @@ class HilbertSeries:
     def _numerator_text(self, times: str, power_of_t: str) -> str:
         shown = [(power, c) for power, c in enumerate(self.numerator) if c]
         terms = [
-            f"{c}" if not power else {1: "", -1: "-"}.get(c, f"{c}{times}") + ("t" if power == 1 else power_of_t % power)
+            f"{c}"
+            if not power
+            else {1: "", -1: "-"}.get(c, f"{c}{times}") + ("t" if power == 1 else power_of_t % power)
             for power, c in shown[:40]
         ]
         return " + ".join(terms + ["..."] * (len(shown) > 40)).replace("+ -", "- ") or "0"
@@ -118,7 +120,11 @@ def _numerator(generators: Int32s) -> Generator[Int32s, Any, Any]:
     """Return the numerator of one ideal, after yielding the smaller ideals whose numerators it needs."""
     from algebra.ideals.hilbert_kernels import split
 
-    labels, outcome, smaller = np.empty(len(generators), np.int64), np.empty(4, np.int64), np.empty_like(generators)
+    labels, outcome, smaller = (
+        np.empty(len(generators), np.int64),
+        np.empty(4, np.int64),
+        np.empty_like(generators),
+    )
     split(generators, labels, outcome, smaller)
     classes, variable, power, rows = outcome.tolist()
     product, kinds = _T**0, labels.tolist()
@@ -131,7 +137,9 @@ def _numerator(generators: Int32s) -> Generator[Int32s, Any, Any]:
         if power > 1:  # the pivot may share its variable with the rest
             rest = np.vstack([rest, np.eye(1, generators.shape[1], variable, np.int32) * np.int32(power)])
         with_pivot = (yield rest) if len(rest) else 1
-        return product * ((with_pivot if power > 1 else with_pivot * (1 - shift)) + shift * (yield smaller[:rows]))
+        return product * (
+            (with_pivot if power > 1 else with_pivot * (1 - shift)) + shift * (yield smaller[:rows])
+        )
     for label in {label for label in kinds if label >= 0}:
         product *= yield generators[labels == label]
     return product

@@ -71,7 +71,9 @@ def split(generators: Int32s, labels: Int64s, outcome: Int64s, smaller: Int32s) 
             k += 1
             if not supports[other] & ~supports[row] and generators[other, pivot] > generators[row, pivot]:
                 variable = 0
-                while variable < size and (variable == pivot or generators[other, variable] <= generators[row, variable]):
+                while variable < size and (
+                    variable == pivot or generators[other, variable] <= generators[row, variable]
+                ):
                     variable += 1
                 is_minimal = variable < size
         if is_minimal:

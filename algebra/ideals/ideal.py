@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+import algebra
 from algebra.errors import InputError
 from algebra.ideals import constructions
 from algebra.ideals.basis import Polynomials, brief_latex, brief_text
 from algebra.ideals.hilbert import HilbertSeries, hilbert_series
 from algebra.modular.arrays import Int64s
 from algebra.polynomials.display import short_text
-from algebra.polynomials.orders import Order
+from algebra.polynomials.orders import Order, decreasing
 from algebra.polynomials.polynomial import Polynomial
 from algebra.polynomials.ring import PolynomialRing
+from algebra.polynomials.terms import Terms
 from algebra.runtime import checkpoint
 
 if TYPE_CHECKING:
@@ -52,13 +54,19 @@ class Ideal:
         vars(self).update(gens=Polynomials(map(self._member, given)))
 
     @staticmethod
-    def from_basis(ring: PolynomialRing, basis: Iterable[object]) -> Ideal:
-        """Return the ideal whose reduced basis is known to be `basis`. `proof=True` does not rely on that."""
-        from algebra.polynomials.orders import decreasing
+    def from_basis(
+        ring: PolynomialRing, basis: Iterable[object], gens: Iterable[object] | None = None
+    ) -> Ideal:
+        """Return the ideal whose reduced basis is known to be `basis`; `gens` are the same by default.
 
-        ideal = Ideal(ring, basis)
-        leads = np.array([f.leading_exponents() for f in ideal.gens], np.int64).reshape(len(ideal.gens), len(ring.names))
-        ascending = [ideal.gens[k].monic() for k in decreasing(ring.order, leads)[::-1]]
+        `proof=True` does not rely on that knowledge, and starts from the generators.
+        """
+        members = Ideal(ring, basis).gens
+        ideal = Ideal(ring, members if gens is None else gens)
+        leads = np.array([f.leading_exponents() for f in members], np.int64).reshape(
+            len(members), len(ring.names)
+        )
+        ascending = [members[k].monic() for k in decreasing(ring.order, leads)[::-1]]
         ideal._engine.remember(ideal._engine.system(ascending, ring.order_matrix, monic=True), False)
         return ideal
 
@@ -76,7 +84,9 @@ class Ideal:
 
     def _member(self, value: object) -> Polynomial:
         if isinstance(value, Polynomial) and value.ring.characteristic != self.ring.characteristic:
-            raise InputError(f"cannot mix different rings: {short_text(value)} is in {value.ring}, not {self.ring}")
+            raise InputError(
+                f"cannot mix different rings: {short_text(value)} is in {value.ring}, not {self.ring}"
+            )
         return self.ring(value)
 
     def _operands(self, other: object) -> Polynomials:
@@ -109,10 +119,17 @@ class Ideal:
         ring = self.ring if order is None else self.ring.with_order(order)
         return _polynomials(ring, self._engine.basis(ring.order_matrix, proof))
 
+    def known_basis(self) -> Polynomials | None:
+        """Return the Gröbner basis if it has been computed already, and otherwise None."""
+        basis = self._engine.known(self.ring.order_matrix, False) if "_engine" in vars(self) else None
+        return None if basis is None else _polynomials(self.ring, basis)
+
     def normal_forms(self, polynomials: Iterable[object], *, proof: bool = False) -> Polynomials:
         """Return the remainders modulo the Gröbner basis; one call for many is much faster than many."""
         given = self._operands(polynomials)
-        return Polynomials(self._engine.remainders(given, self._engine.basis(self.ring.order_matrix, proof), proof))
+        return Polynomials(
+            self._engine.remainders(given, self._engine.basis(self.ring.order_matrix, proof), proof)
+        )
 
     def normal_form(self, f: object, *, proof: bool = False) -> Polynomial:
         """Return the remainder modulo the Gröbner basis."""
@@ -126,7 +143,9 @@ class Ideal:
         """Return whether two ideals of one ring are equal, as `==` does."""
         theirs = self._operands(other)
         larger = other if isinstance(other, Ideal) else Ideal(self.ring, theirs)
-        return self.gens == theirs or (self.contains(theirs, proof=proof) and larger.contains(self, proof=proof))
+        return self.gens == theirs or (
+            self.contains(theirs, proof=proof) and larger.contains(self, proof=proof)
+        )
 
     def cofactors(self, f: object) -> Polynomials:
         """Return h with f = sum(h[i] * gens[i]): a certificate of membership, checked by expanding.
@@ -222,8 +241,6 @@ class Ideal:
         return Polynomials(self._monomials(self._standard(max_degree, proof)))
 
     def _monomials(self, exponents: Int64s) -> Iterator[Polynomial]:
-        from algebra.polynomials.terms import Terms
-
         one = self.ring.one.to_terms().coefficients()
         for row in exponents[:, None]:
             checkpoint()
@@ -279,7 +296,9 @@ class Ideal:
     def modular_images(self) -> Iterator[Ideal]:
         """Yield an ideal over Q modulo ever new random primes, each generated by its reduced basis."""
         if self.ring.characteristic:
-            raise InputError(f"modular images are of ideals over Q, and this one is over {self.ring.field_name}")
+            raise InputError(
+                f"modular images are of ideals over Q, and this one is over {self.ring.field_name}"
+            )
         for basis in self._engine.modular_bases():
             yield Ideal._of_system(self.ring.with_characteristic(basis.characteristic), basis, False)
 
@@ -297,7 +316,36 @@ class Ideal:
         layout = Multiplication(basis.pool, standard, factor.pool, standard)
         return layout.matrix(basis.residues, factor.residues, ring.characteristic)
 
-    #WIRING
+    # Solving and exchange
+
+    def solve(self, *, real: bool = False, variables: Any = None, proof: bool = False) -> Any:
+        """Return the distinct solutions of a zero-dimensional ideal; see `algebra.solve`."""
+        return algebra.solve(self, real=real, variables=variables, proof=proof)
+
+    def radical(self, *, proof: bool = False) -> Ideal:
+        """Return the radical of a zero-dimensional ideal."""
+        return algebra.radical(self, proof=proof)
+
+    def prime_components(self, *, proof: bool = False) -> tuple[Ideal, ...]:
+        """Return the maximal ideals that contain a zero-dimensional ideal."""
+        return algebra.prime_components(self, proof=proof)
+
+    def to_singular(self) -> str:
+        """Return a Singular script that defines the ring as `R` and the ideal as `I`."""
+        return algebra.to_singular(self)
+
+    def to_macaulay2(self) -> str:
+        """Return a Macaulay2 script that defines the ring as `R` and the ideal as `I`."""
+        return algebra.to_macaulay2(self)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the ideal to a text file, with its Gröbner basis if that has been computed."""
+        algebra.save_ideal(self, path)
+
+    @staticmethod
+    def load(path: str | PathLike[str]) -> Ideal:
+        """Read an ideal that `save` wrote."""
+        return algebra.load_ideal(path)
 
     # Operators and display
 

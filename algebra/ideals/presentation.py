@@ -11,6 +11,7 @@ from algebra.groebner.certificates import reduces_to_zero
 from algebra.groebner.division import normal_forms
 from algebra.groebner.orders import degree_weights, elimination_order, grevlex
 from algebra.groebner.packing import packing_for
+from algebra.groebner.quotient import is_finite
 from algebra.groebner.rationals import agreeing_bases, modular_bases, usable_images
 from algebra.groebner.routes import Goal
 from algebra.groebner.system import System
@@ -34,7 +35,9 @@ class Presentation:
     def system(self, polynomials: Sequence[Polynomial], order: Int64s, monic: bool = False) -> System:
         """Return the non-zero ones among polynomials of the ring, as a system under `order`."""
         terms = [f.to_terms() for f in polynomials if f]
-        return System.of(terms, order, self.ring.characteristic, monic, sort=order is not self.ring.order_matrix)
+        return System.of(
+            terms, order, self.ring.characteristic, monic, sort=order is not self.ring.order_matrix
+        )
 
     def remember(self, basis: System, proved: bool) -> None:
         """Keep a reduced basis."""
@@ -61,7 +64,9 @@ class Presentation:
     def elimination(self, kept: Int64s, proof: bool) -> System:
         """Return the grevlex basis of the members in the `kept` variables, as a system in those alone."""
         basis = self._compute(Goal(elimination_order(kept, len(self.ring.names)), kept), proof)
-        return basis.with_pool(basis.pool.copy(packing_for(grevlex(len(kept)), basis.pool.packing.bits), kept))
+        return basis.with_pool(
+            basis.pool.copy(packing_for(grevlex(len(kept)), basis.pool.packing.bits), kept)
+        )
 
     def _compute(self, goal: Goal, proof: bool) -> System:
         if goal.kept is None and degree_weights(goal.order) is not None:
@@ -69,7 +74,7 @@ class Presentation:
         inputs = self.system(self.gens, self.graded)
         if proof and not self.ring.characteristic:
             inputs = self.basis(self.graded, proof)
-        elif (known := self.known(self.graded, proof)) is not None and known.is_finite():
+        elif (known := self.known(self.graded, proof)) is not None and is_finite(known.leading_exponents):
             inputs = known
         return reduced_basis(inputs, goal, proof)
 
@@ -79,7 +84,9 @@ class Presentation:
         known = self.known(self.graded, False)
         if known is not None:
             return list(islice(usable_images(known, primes.random_primes()), 2))
-        return list(agreeing_bases(self.system(self.gens, self.graded), Goal(self.graded), primes.random_primes()))
+        return list(
+            agreeing_bases(self.system(self.gens, self.graded), Goal(self.graded), primes.random_primes())
+        )
 
     def _is_modular(self, proof: bool) -> bool:
         return not (proof or self.ring.characteristic) and any(self.gens)
@@ -97,7 +104,9 @@ class Presentation:
             return True
         if self._is_modular(proof):
             images = [(basis, dividends.modulo(basis.characteristic)) for basis in self._images]
-            reduced = [(b, System(dividends.pool, v, b.characteristic, False)) for b, v in images if v is not None]
+            reduced = [
+                (b, System(dividends.pool, v, b.characteristic, False)) for b, v in images if v is not None
+            ]
             if len(reduced) == len(images):
                 return not any(normal_forms(*pair).residues.any() for pair in reduced)
         basis = self.basis(self.graded, proof)
@@ -113,7 +122,9 @@ class Presentation:
             rests = [Polynomial.from_terms(self.ring, next(found)) if f else f for f in polynomials]
             if not proof or self.ring.characteristic:
                 return rests
-            if reduces_to_zero(self.system([f - r for f, r in zip(polynomials, rests, strict=True)], order), basis):
+            if reduces_to_zero(
+                self.system([f - r for f, r in zip(polynomials, rests, strict=True)], order), basis
+            ):
                 return rests
         return list(polynomials)
 

@@ -110,7 +110,9 @@ class RationalVector:
                 checkpoint()
                 run = Run(start, denominator, modulus, modulus.scales(denominator))
                 if denominator % prime and run.scales.all():
-                    stop = run.change_prime(residues, min(start + KERNEL_WORK // len(primes), self.size), prime, found)
+                    stop = run.change_prime(
+                        residues, min(start + KERNEL_WORK // len(primes), self.size), prime, found
+                    )
                     wrong = np.flatnonzero(found[start:stop] != expected[start:stop])
                     self.known = start + int(wrong[0]) if len(wrong) else stop
                 if self.known > start:
@@ -137,16 +139,16 @@ class RationalVector:
         """Yield guesses at a denominator of the first unknown entry, cheapest first."""
         entry = modulus.combine(self._residues[:, self.known])
         last = self._runs[-1].denominator if self._runs else fmpz(1)
-        if factor := _euclid_denominator(entry * last % modulus.product, modulus.product):
+        if factor := euclid_denominator(entry * last % modulus.product, modulus.product):
             yield last * factor
-        if last != 1 and (factor := _euclid_denominator(entry, modulus.product)):
+        if last != 1 and (factor := euclid_denominator(entry, modulus.product)):
             yield factor
         if modulus.product.bit_length() in LATTICE_BITS:
             ahead = self._residues[: len(modulus.primes), self.known : self.known + 20 * LATTICE_ENTRIES]
             sample = np.flatnonzero(ahead[0])[: 4 * LATTICE_ENTRIES : 4]
             if len(sample) > 1:
                 entries = [modulus.combine(ahead[:, j]) for j in sample]
-                yield _lattice_denominator(entries, modulus.product)
+                yield lattice_denominator(entries, modulus.product)
 
     def pieces(self, start: int, stop: int) -> Iterator[tuple[Int32s, Bytes, Any]]:
         """Yield the entries from `start` to `stop` as (limbs of numerators, their signs, denominator)."""
@@ -197,7 +199,7 @@ def from_limbs(limbs: Int32s, negative: Bytes) -> list[Any]:
     return list(map(fmpz, str(text[: write_numbers(text, limbs, negative)].data, "ascii").split()))
 
 
-def _euclid_denominator(entry: Any, modulus: Any) -> Any:
+def euclid_denominator(entry: Any, modulus: Any) -> Any:
     """Return the denominator before the first large quotient in Euclid's algorithm, or None.
 
     Monagan, "Maximal quotient rational reconstruction" (ISSAC 2004).
@@ -218,7 +220,7 @@ def _euclid_denominator(entry: Any, modulus: Any) -> Any:
     return None
 
 
-def _lattice_denominator(entries: Sequence[Any], modulus: Any) -> Any:
+def lattice_denominator(entries: Sequence[Any], modulus: Any) -> Any:
     """Return a multiplier that makes all k entries short, which needs only 1 + 1/k times their bits.
 
     Bright and Storjohann, "Vector rational number reconstruction" (ISSAC 2011).
