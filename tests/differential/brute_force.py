@@ -3,7 +3,7 @@
 import math
 import random
 from collections import Counter
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, pairwise
 
 import numpy as np
 from flint import fmpq, fmpq_mat, nmod_mat
@@ -89,7 +89,7 @@ def point_counts(ring, basis, standard):
     traces = fmpq_mat([[sum(a[k, k] for k in range(len(standard)))] for a in products])
     form = fmpq_mat([(a * traces).entries() for a in products])
     signs = [c > 0 for c in form.charpoly().coeffs() if c]
-    positive = sum(a != b for a, b in zip(signs, signs[1:], strict=False))  # Descartes, as all roots are real
+    positive = sum(a != b for a, b in pairwise(signs))  # Descartes, as all roots are real
     generic = sum((v * random.randrange(2**60) for v in variables), one)
     return form.rank(), len(generic.charpoly().factor()[1]), 2 * positive - form.rank()
 
