@@ -81,7 +81,7 @@ def load_ideal(path: str | os.PathLike[str]) -> Ideal:
             raise InputError("it has more lines than it announces")
     except InputError as error:
         raise InputError(f"cannot load {path}: {error}") from None
-    return Ideal(ring, gens) if basis is None else Ideal.from_basis(ring, basis, gens=gens, proved=False)
+    return Ideal(ring, gens) if basis is None else Ideal.from_basis(ring, basis, gens)
 
 
 def _lines(ideal: Ideal) -> Iterator[str]:
