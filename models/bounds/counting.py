@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from models.bounds.equations import Equations
 
 BATCH_CELLS = 2**16
+FIRST_STRETCHES = 4  # a count that takes longer is tried by dynamic programming before the search goes on
 
 
 def count_tables(
@@ -35,13 +37,13 @@ def count_tables(
     >>> count_tables(margins={(0, 1): 1, (0, 2): 1, (1, 2): 1}, shape=(4, 4, 4))  # Latin squares
     576
     """
-    split = _split(read_margins(table, margins, shape, capacities, known))
+    fixed = read_margins(table, margins, shape, capacities, known)
+    split = _split(fixed)
     if split is None:
         return 0
-    count = 1
-    for factor in parallel_map(_count, [part for _, part in split[1]]):
-        count *= factor
-    return count
+    longest_first = np.argsort([-side for side in fixed.shape], kind="stable")  # keeps the frontier short
+    turns = np.argsort(np.arange(split[0].size).reshape(fixed.shape).transpose(longest_first), axis=None)
+    return math.prod(parallel_map(_count, [(part, np.argsort(turns[cells])) for cells, part in split[1]]))
 
 
 def list_tables(
@@ -72,13 +74,17 @@ def _split(fixed: FixedMargins) -> tuple[Int64s, list[tuple[Int64s, Equations]]]
     return None if box is None else (box[0], list(equations.independent_parts(*box)))
 
 
-def _count(equations: Equations) -> int:
+def _count(task: tuple[Equations, Int64s]) -> int:
+    from models.bounds.frontier import count_by_frontier
     from models.bounds.search import is_finished, search_for
 
-    search, count = search_for(equations), 0
+    equations, order = task
+    search, count, stretches = search_for(equations), 0, 0
     with progress("counting tables") as report:
         while not is_finished(search):
-            count += search.advance(np.empty((0, 0), np.int64))
+            if stretches == FIRST_STRETCHES and (merged := count_by_frontier(equations, order)) is not None:
+                return merged
+            count, stretches = count + search.advance(np.empty((0, 0), np.int64)), stretches + 1
             report(f"{count:,} so far")
     return count
 

@@ -9,15 +9,18 @@ from functools import cached_property
 
 import numpy as np
 from flint import fmpz_mat
+from scipy.linalg.lapack import dpstrf
 from scipy.sparse import csc_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
 from algebra.errors import LimitExceeded
 from algebra.runtime import require_memory
 from models.bounds.margins import FixedMargins, Int64s
+from models.bounds.programs import Floats
 
 MAX_UNKNOWNS = 2**22
 MAX_TOTAL = 10**12  # with the limit above, any sum of bounds fits int64
+MAX_FACTORED_ROWS = 3000  # for `row_basis`, whose time is cubic
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,13 @@ class Equations:
             yield members, self.on(members, lower, upper)
 
 
+def row_basis(matrix: csr_array) -> tuple[Int64s, Floats]:
+    """Return rows that seem to span the others, and the lower Cholesky factor of their Gram matrix."""
+    gram = (matrix @ matrix.T).toarray().astype(np.float64)
+    factor, pivots, rank, _ = dpstrf(gram, tol=1e-8, lower=1)
+    return pivots[:rank].astype(np.int64) - 1, np.tril(factor[:rank, :rank])
+
+
 def integer_solutions(matrix: Int64s, totals: Int64s) -> tuple[list[int], list[list[int]]] | None:
     """Return an integer solution of `matrix @ x == totals` and the kernel's Hermite basis, or None."""
     height, width = matrix.shape
@@ -97,3 +107,9 @@ def integer_solutions(matrix: Int64s, totals: Int64s) -> tuple[list[int], list[l
         return None
     point, *basis = ([int(entry) for entry in row[1:]] for row in rows)
     return point, basis
+
+
+def has_integer_solution(matrix: Int64s, totals: Int64s) -> bool:
+    """Return whether `matrix @ x == totals` has a solution in integers of any sign."""
+    stacked = np.hstack([np.vstack([-totals, matrix.T]), np.eye(matrix.shape[1] + 1, 1, dtype=np.int64)])
+    return any(row[-1] == 1 and not any(row[:-1]) for row in fmpz_mat(stacked.tolist()).hnf().tolist())

@@ -26,6 +26,8 @@ Cell = tuple[int, ...]
 Margins = Iterable[Any] | Mapping[Any, Any]
 Known = Mapping[Any, Any] | Iterable[Any]
 
+LOWER, UPPER = 0, 1  # the sides of an interval
+
 MAX_CELLS = 2**26
 MAX_TOTAL = 2**60  # the sum of four bounds fits int64
 
@@ -82,6 +84,15 @@ class FixedMargins:
         return bool(((floor <= counts) & (counts <= ceiling)).all()) and all(
             np.array_equal(summed_to(counts, key), margin) for key, margin in self.margins.items()
         )
+
+    def axes_of(self, variables: Any) -> Axes:
+        """Return the axes of some variables, or of all for None."""
+        return tuple(range(len(self.shape))) if variables is None else self.labels.axes(variables)
+
+    def no_table(self, reason: str) -> NoTable:
+        """Return the error for margins that agree where they overlap, yet fit no table."""
+        extra = "" if self.limits is None else " with these known cells and capacities"
+        return NoTable(f"no table has the margins {self.name()}{extra}: {reason}")
 
     def name(self, *margins: Axes) -> str:
         """Return margins as in "[A, B][B, C]"; by default all the given ones."""
@@ -200,16 +211,17 @@ def _published(
         isinstance(n, str) if named else isinstance(n, numbers.Integral) and int(n) >= 0 for n in names
     ):
         raise InputError(f"the margins' variables must be all names or all axes from 0, not {names}")
+    labelled = [hasattr(counts, "axes") for _, counts in pairs]  # a Table or a pandas object
     pairs = [(key, _as_margin(key, counts)) for key, counts in pairs]
 
     sides: dict[Any, int] = {}
     levels: dict[Any, tuple[str, ...]] = {}
-    for key, margin in pairs:
+    for (key, margin), has_labels in zip(pairs, labelled, strict=True):
         if isinstance(margin, Table):
             for name, side, texts in zip(key, margin.shape, margin.levels, strict=True):
                 if sides.setdefault(name, side) != side:
                     raise InputError(f"the variable {name!r} has {sides[name]} levels, but {side} in {key}")
-                if not keyed and set(levels.setdefault(name, texts)) != set(texts):
+                if has_labels and set(levels.setdefault(name, texts)) != set(texts):
                     raise InputError(f"{name!r} has the levels {levels[name]}, but {texts} in {key}")
     if shape is None:
         order = names if named else range(max(names, default=0) + 1)
@@ -219,7 +231,7 @@ def _published(
     labels = _labels(shape, names if named else None, levels)
 
     given = []
-    for key, margin in pairs:
+    for (key, margin), has_labels in zip(pairs, labelled, strict=True):
         axes = labels.axes(key)
         expected = tuple(labels.shape[axis] for axis in axes)
         if not isinstance(margin, Table):
@@ -227,7 +239,7 @@ def _published(
         elif margin.shape != expected:
             raise InputError(f"the margin {key} has shape {margin.shape}, but the table needs {expected}")
         counts = margin.counts
-        for position, name in enumerate(() if keyed else key):  # tables may list their levels in any order
+        for position, name in enumerate(key if has_labels else ()):  # the levels may be in any order
             place = {label: i for i, label in enumerate(margin.levels[position])}
             counts = counts.take([place[label] for label in levels[name]], axis=position)
         counts = counts.reshape(expected).transpose(np.argsort(axes))
@@ -249,7 +261,7 @@ def _as_margin(key: tuple[Any, ...], counts: Any) -> Table | int:
         raise InputError(f"in the margin {key}: {error}") from None
     if len(margin.shape) != len(key):
         raise InputError(f"the margin {key} needs {len(key)} axes, but its counts have shape {margin.shape}")
-    return margin
+    return margin.margin(key) if hasattr(counts, "axes") and set(key) == set(margin.variables) else margin
 
 
 def _check_agreement(fixed: FixedMargins, given: list[tuple[Axes, Int64s]]) -> None:

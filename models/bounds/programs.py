@@ -69,6 +69,7 @@ class LinearProgram:
         self._highs = _quiet_solver(program)
         self._highs.setOptionValue("presolve", "off")  # presolve discards the basis, and gives no ray
         self._highs.setOptionValue("solver", "simplex")
+        self._highs.setOptionValue("simplex_strategy", 0)  # primal after a new cost, dual after new bounds
         self._statuses: dict[Any, Status] = {
             highspy.HighsModelStatus.kOptimal: "optimal",
             highspy.HighsModelStatus.kInfeasible: "infeasible",
@@ -87,6 +88,12 @@ class LinearProgram:
         """Replace the bounds on x."""
         width = self._width
         self._highs.changeColsBounds(width, self._columns, _floats(lower, width), _floats(upper, width))
+
+    def set_row_bounds(self, lower: ArrayLike, upper: ArrayLike) -> None:
+        """Replace the bounds on `matrix @ x`."""
+        height = self._height
+        rows = np.arange(height, dtype=np.int32)
+        self._highs.changeRowsBounds(height, rows, _floats(lower, height), _floats(upper, height))
 
     def minimise(self, cost: ArrayLike | None = None) -> Proposal:
         """Minimise `cost @ x` over the reals; without `cost`, the last objective again."""

@@ -5,18 +5,19 @@ from __future__ import annotations
 from typing import Protocol
 
 import numpy as np
+from flint import fmpz_mat
 
 from algebra.runtime import require_memory
 from models.bounds import search_kernels as kernels
-from models.bounds.equations import Equations, integer_solutions
+from models.bounds.equations import MAX_FACTORED_ROWS, Equations, integer_solutions, row_basis
 from models.bounds.margins import Int64s
 
 WORK = 2**23  # steps in one kernel call: a few hundredths of a second
 
 # The lattice walk is for few degrees of freedom and wide cells (the counts in benchmarks/bounds.py).
-MAX_WALK_DIMENSION = 9
+MAX_WALK_DIMENSION = 24
 MAX_WALK_CELLS = 256
-MIN_WALK_WIDTH = 3
+MIN_WALK_WIDTH = 2
 
 
 class Search(Protocol):
@@ -72,6 +73,13 @@ def propagate(equations: Equations, lower: Int64s, upper: Int64s) -> tuple[Int64
     return search.cells[:, kernels.LOW].copy(), search.cells[:, kernels.HIGH].copy()
 
 
+def clashing_row(equations: Equations) -> int:
+    """Return the equation on which `propagate` fails, given that it does on a box that is not empty."""
+    search = Descent(equations, equations.lower, equations.upper)
+    search.advance(np.empty((0, 0), np.int64), work=0)
+    return int(search.state[kernels.CLASH])
+
+
 class LatticeWalk:
     """Enumeration along a triangular basis of the integer kernel, narrowest cells first."""
 
@@ -82,13 +90,25 @@ class LatticeWalk:
         self.state = np.zeros(7, np.int64)
 
     @staticmethod
-    def through(equations: Equations) -> LatticeWalk | None:
-        """Return the walk, or None if the lattice is empty, a point, or too skew for 64-bit integers."""
-        order = np.argsort(equations.upper - equations.lower, kind="stable")
-        lattice = integer_solutions(equations.matrix.toarray()[:, order], equations.totals)
-        if lattice is None or not lattice[1]:
+    def through(equations: Equations) -> Search | None:
+        """Return the walk, or None if the lattice has many dimensions or is too skew for 64-bit integers."""
+        rows = row_basis(equations.matrix[:MAX_FACTORED_ROWS])[0]
+        if equations.lower.size - rows.size > MAX_WALK_DIMENSION:
             return None
+        order = np.argsort(equations.upper - equations.lower, kind="stable")
+        matrix, nothing = equations.matrix.toarray()[:, order], (equations.upper + 1, equations.upper)
+        lattice = integer_solutions(matrix[rows], equations.totals[rows])
+        if lattice is None:
+            return Descent(equations, *nothing)
         point, basis = (np.array(part, dtype=object) for part in lattice)
+        images = (fmpz_mat([lattice[0], *lattice[1]]) * fmpz_mat(matrix.T.tolist())).tolist()
+        if any(map(any, images[1:])):  # floating point chose the rows, and missed one
+            return None
+        if images[0] != equations.totals.tolist():
+            return Descent(equations, *nothing)
+        if len(basis) == 0:
+            only = np.clip(point[np.argsort(order)], equations.lower, equations.upper).astype(np.int64)
+            return Descent(equations, only, only)
         lower, upper = equations.lower[order].astype(object), equations.upper[order].astype(object)
         least, most, reach = point, point, []
         for step in basis:  # its pivot cell bounds each coordinate, given the ranges of those before it
@@ -115,10 +135,6 @@ class LatticeWalk:
 def search_for(equations: Equations) -> Search:
     """Return the search that suits `equations`, whose box has been propagated."""
     widths = equations.upper - equations.lower
-    if widths.size <= MAX_WALK_CELLS and widths.mean() >= MIN_WALK_WIDTH:
-        gram = (equations.transposed @ equations.matrix).toarray()
-        if widths.size - np.linalg.matrix_rank(gram, hermitian=True) <= MAX_WALK_DIMENSION:
-            walk = LatticeWalk.through(equations)
-            if walk is not None:
-                return walk
-    return Descent(equations, equations.lower, equations.upper)
+    suits = widths.size <= MAX_WALK_CELLS and widths.mean() >= MIN_WALK_WIDTH
+    walk = LatticeWalk.through(equations) if suits else None
+    return walk or Descent(equations, equations.lower, equations.upper)
