@@ -92,7 +92,7 @@ def echelon(matrix: Integers) -> tuple[Integers, Indices]:
         return _echelon_from_primes(matrix)
     reduced, denominator, count = _to_flint(matrix).rref()
     rows = primitive(_from_flint(reduced)[:count] * (1 if denominator > 0 else -1))
-    return rows, np.array([np.flatnonzero(row)[0] for row in rows], dtype=np.intp)
+    return rows, np.argmax(rows != 0, axis=1) if len(rows) else np.zeros(0, dtype=np.intp)
 
 
 def independent_rows(matrix: Integers) -> Indices:
@@ -122,7 +122,7 @@ def nullspace(matrix: Integers) -> tuple[Integers, Indices]:
     """
     width = matrix.shape[1]
     rows, pivots = echelon(matrix)
-    free = np.setdiff1d(np.arange(width), pivots)
+    free = np.delete(np.arange(width), pivots)
     leads = rows[np.arange(len(rows)), pivots].astype(object)
     scale = np.lcm.reduce(leads, initial=1)
     fits = scale * max(height(rows), 1) < NARROW
@@ -183,7 +183,7 @@ def shortened(basis: Integers) -> Integers:
 
 
 def _echelon_from_primes(matrix: Integers) -> tuple[Integers, Indices]:
-    """Lift the echelon form from primes. The rank cannot grow modulo a prime, so spanning the rows proves it."""
+    """Lift the echelon form. The rank cannot grow modulo a prime, so spanning the rows proves it."""
 
     def image(prime: int) -> tuple[tuple[int, ...], Integers]:
         rows, pivots = modular.rref(matrix % prime, prime)
@@ -192,7 +192,7 @@ def _echelon_from_primes(matrix: Integers) -> tuple[Integers, Indices]:
     while True:
         shape, entries = modular.lift(image)
         pivots = np.array(shape, dtype=np.intp)
-        free = np.setdiff1d(np.arange(matrix.shape[1]), pivots)
+        free = np.delete(np.arange(matrix.shape[1]), pivots)
         numerators, denominator = fmpq_mat(1, len(entries), entries).numer_denom()
         scaled = _from_flint(numerators)[0]  # it ends with the denominator
         block = scaled[:-1].reshape(len(pivots), len(free))

@@ -180,7 +180,7 @@ class ExponentialFamily(PolynomialModel):
     def fit(self, table: Any) -> ExtendedFit:
         """Return the extended maximum likelihood estimate for a table of counts, which always exists."""
         data = self._data(table)
-        face = self.facial_set(data)
+        face = self._smallest_face(data.counts.ravel() > 0)
         is_saturated = len(face) == face.dimension + 1
         fitted = data.counts.astype(np.float64) if is_saturated else self._maximise(data.counts, face.mask)
         fitted.flags.writeable = False
@@ -287,8 +287,7 @@ class ExponentialFamily(PolynomialModel):
     @cached_property
     def _moves(self) -> NDArray[np.int64]:
         require_few_columns(math.prod(self.shape))
-        moves = markov_basis(self._spanning)
-        moves = moves[np.argsort(np.maximum(moves, 0).sum(axis=1), kind="stable")]
+        moves = self._find_moves()
         moves.flags.writeable = False
         return moves
 
@@ -302,7 +301,12 @@ class ExponentialFamily(PolynomialModel):
         slacks = facet_slacks(self._basis)
         return np.asarray(slacks[: len(slacks) if self.dimension() else 0] == 0)
 
+    def _find_moves(self) -> NDArray[np.int64]:
+        return markov_basis(self._spanning)
+
     def _data(self, table: Any) -> Table:
+        if isinstance(table, np.ndarray) and table.shape == self.shape:  # named at once, to save a copy
+            table = Table(table, self.labels.variables, self.labels.levels)
         data = as_table(table)
         check_shape(data.counts, self.shape, "the table")
         if not data.total:

@@ -23,6 +23,7 @@ from models.bounds.margins import shape_on, summed_to
 from models.loglinear.estimation import proportional_fit, sweeps_like_newton
 from models.loglinear.exact import Floats, Integers, Mask
 from models.loglinear.family import ExponentialFamily
+from models.loglinear.markov.quadrics import quadratic_moves
 from models.loglinear.results import ExtendedFit, Face
 from models.polynomial.names import checked_shape, indexed, item_letter
 from models.tables import Table
@@ -162,6 +163,13 @@ class LogLinearModel(ExponentialFamily):
             is_saturated = clique in self.margins or math.prod(shape) == 1
             pieces.append(None if is_saturated else LogLinearModel(shape, margins))
         return pieces
+
+    def _find_moves(self) -> NDArray[np.int64]:
+        if not self.is_decomposable:
+            return super()._find_moves()
+        sides = [shape_on(self.shape, margin) for margin in self.margins]
+        entries = [np.arange(math.prod(shape)).reshape(shape) for shape in sides]
+        return quadratic_moves(np.array([np.broadcast_to(each, self.shape).ravel() for each in entries]))
 
     def _data(self, table: Any) -> Table:
         if self._is_named and isinstance(table, Table) and set(table.variables) == set(self.labels.variables):

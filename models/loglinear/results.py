@@ -122,7 +122,7 @@ class ExtendedFit:
 
     @cached_property
     def exact(self) -> NDArray[Any] | None:
-        """The expected counts as fractions, if the model is decomposable or fits the data perfectly; or None."""
+        """The expected counts as fractions, for a decomposable model or a perfect fit; otherwise None."""
         exact = self.face.family._exact_fit(self)
         if exact is not None:
             exact.flags.writeable = False
@@ -161,7 +161,8 @@ class ExtendedFit:
         return frame
 
     def __repr__(self) -> str:
-        return f"{self._title()}\n{display.labelled_text(self._shown(), self.table.variables, self.table.levels)}"
+        cells = display.labelled_text(self._shown(), self.table.variables, self.table.levels)
+        return f"{self._title()}\n{cells}"
 
     def _repr_html_(self) -> str:
         cells = display.labelled_html(self._shown(), self.table.variables, self.table.levels)

@@ -1,5 +1,6 @@
 """Gröbner bases of lattices: the storage and the driver of the compiled completion."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -10,9 +11,9 @@ from algebra import LimitExceeded
 from algebra.runtime import require_memory
 from models.loglinear.exact import Integers, Mask, height
 from models.loglinear.markov import kernels
-from models.loglinear.markov.kernels import ELEMENTS, NODES, PAIRS, Floats
+from models.loglinear.markov.kernels import Floats
 
-TOO_LARGE = "the Markov basis needs vectors with entries above the limit of 2^61"
+TOO_LARGE = "the Markov basis needs vectors with entries above the limit of 2^51"
 
 
 def completion(
@@ -33,41 +34,56 @@ def completion(
     degrees = np.maximum(np.maximum(variables, 0) @ weights, np.maximum(-variables, 0) @ weights) + 0.5
     order = np.argsort(degrees, kind="stable")
     keys, pairs = degrees[order], np.stack([order, np.full(count, -1)], axis=1).astype(np.int32)
-    state = np.array([0, 1, count, kernels.IDLE], dtype=np.int64)
-    current, lcm, work = (np.zeros(size, np.int64) for size in (width, active, 1))
+    state = np.array([0, 1, count, kernels.IDLE, 0, 0], dtype=np.int64)
+    dense = np.zeros((5, width + 1), np.int64)
 
-    moves, is_generator, following = np.zeros((0, width), np.int64), np.zeros(0, bool), np.zeros(0, np.int32)
+    starts, columns, values = np.zeros(1, np.int64), np.zeros(0, np.int32), np.zeros(0, np.int64)
+    is_generator, following = np.zeros(0, bool), np.zeros(0, np.int32)
     plus = minus = np.zeros((active, 0), np.int64)
     alive = candidates = np.zeros(0, np.int64)
     child, branches = np.zeros((1, active), np.int32), np.zeros(1, np.int64)
     first = stack = np.full(1, -1, np.int32)
     status = kernels.FULL
     while status != kernels.DONE:
-        elements = int(state[ELEMENTS])
-        report(f"{elements:,} moves, {state[PAIRS]:,} pairs waiting")
+        elements, nodes, waiting = state[:3].tolist()
+        report(f"{elements:,} moves, {waiting:,} pairs waiting")
         if status == kernels.OVERFLOW:
             raise LimitExceeded(TOO_LARGE)
-        if elements == len(moves):
-            words = (3 * max(elements, count) // 2) // 64 + 2
-            moves, is_generator, following = (_grown(a, 64 * words) for a in (moves, is_generator, following))
-            plus, minus = (np.pad(a, ((0, 0), (0, words - a.shape[1]))) for a in (plus, minus))
-            alive, candidates = (_grown(a, words) for a in (alive, candidates))
-        if state[NODES] + active > len(first):
-            size = 2 * (max(int(state[NODES]), count) + active)
+        if elements == len(following):
+            words = max(elements, count) // 32 + 4
+            is_generator, following = _grown(is_generator, 64 * words), _grown(following, 64 * words)
+            plus, minus = _grown(plus, active, words), _grown(minus, active, words)
+            alive, candidates, starts = (
+                _grown(alive, words),
+                _grown(candidates, words),
+                _grown(starts, 128 * words + 1),
+            )
+        if (entries := int(starts[2 * elements]) + width) > len(values):
+            columns, values = (_grown(a, 2 * entries + 8 * len(following)) for a in (columns, values))
+        if nodes + active > len(first):
+            size = 2 * (nodes + active) + len(following)
             child, branches, first, stack = (_grown(a, size) for a in (child, branches, first, stack))
-        if state[PAIRS] + len(moves) > len(keys):
-            keys, pairs = (_grown(a, 2 * (int(state[PAIRS]) + len(moves))) for a in (keys, pairs))
+        if waiting + len(following) > len(keys):
+            keys, pairs = (_grown(a, 2 * (waiting + len(following))) for a in (keys, pairs))
         status = kernels.complete(
-            *(generators, weights, bounded, cheapest, moves, is_generator, plus, minus, alive),
-            *(child, branches, first, following, keys, pairs, current, state, lcm, candidates, stack, work),
-        )
-    kept = np.flatnonzero(np.unpackbits(alive.astype("<i8").view(np.uint8), bitorder="little"))
-    return moves[kept], is_generator[kept]
+            generators, weights, bounded, cheapest, starts, columns, values, is_generator, plus, minus, alive,
+            child, branches, first, following, keys, pairs, dense, state, candidates, stack,
+        )  # fmt: skip
+
+    elements = int(state[kernels.ELEMENTS])
+    kept = np.unpackbits(alive.astype("<i8").view(np.uint8), count=elements, bitorder="little").astype(bool)
+    owners = np.repeat(np.arange(elements), np.diff(starts[: 2 * elements + 1 : 2]))
+    used = np.flatnonzero(kept[owners])
+    require_memory(24 * width * np.count_nonzero(kept), "the Markov basis")
+    basis = np.zeros((np.count_nonzero(kept), width), np.int64)
+    basis[np.cumsum(kept)[owners[used]] - 1, columns[used]] = values[used]
+    return basis, is_generator[:elements][kept]
 
 
-def _grown(array: NDArray[Any], length: int) -> NDArray[Any]:
-    shape = (length, *array.shape[1:])
-    require_memory(2 * array.itemsize * float(np.prod(shape)), "the Markov basis")
+def _grown(array: NDArray[Any], *sides: int) -> NDArray[Any]:
+    """Return a copy with longer leading axes, filled with zeros."""
+    shape = (*sides, *array.shape[len(sides) :])
+    require_memory(array.itemsize * math.prod(shape), "the Markov basis")
     larger = np.zeros(shape, array.dtype)
-    larger[: len(array)] = array
+    larger[tuple(map(slice, array.shape))] = array
     return larger

@@ -112,13 +112,14 @@ def _facet(span: Integers, supports: Integers, lattice: Integers, moves: Integer
     forced = free[~np.any(lattice, axis=0)[free]]
     sizes = np.count_nonzero(supports[:, free], axis=1)
     normal: Integers = supports[np.argmin(np.where(sizes, sizes, len(free) + 1))]
-    if len(forced):
+    if len(forced):  # a facet that loses one column; the fewer moves use it, the less work it makes
         step = forced[[np.argmin(np.count_nonzero(moves[:, forced], axis=0))]]
-    else:
-        step = free[normal[free] != 0]
+        known = supports[(sizes == 1) & (supports[:, step[0]] != 0)]
+        return np.asarray(known[0] if len(known) else _supported_on(span, free, step)[0])
+    step = free[normal[free] != 0]
+    if len(step) == 2:  # neither column is forced, so the support cannot shrink
+        return normal
     inside = _supported_on(span, free, step)
-    if len(forced):
-        return np.asarray(inside[0])
     while len(inside) > 1:  # slide along another direction until one more entry vanishes
         slides = (_slid(normal, row, step) for row in inside)
         normal = next(moved for moved in slides if np.any(moved[step]))
@@ -129,14 +130,15 @@ def _facet(span: Integers, supports: Integers, lattice: Integers, moves: Integer
 
 def _supported_on(span: Integers, free: Indices, step: Indices) -> Integers:
     """Return vectors of the row space that vanish on the rest of `free`, and give a basis on `step`."""
-    outside = np.setdiff1d(free, step)
-    order = np.concatenate([outside, step, np.setdiff1d(np.arange(span.shape[1]), free)])
+    order = np.full(span.shape[1], 2)
+    order[free], order[step] = 0, 1
+    order = np.argsort(order, kind="stable")
     reduced, pivots = echelon(span[:, order])
-    return np.asarray(reduced[(pivots >= len(outside)) & (pivots < len(free))][:, np.argsort(order)])
+    return np.asarray(reduced[(pivots >= len(free) - len(step)) & (pivots < len(free))][:, np.argsort(order)])
 
 
 def _slid(normal: Integers, row: Integers, step: Indices) -> Integers:
-    """Subtract the largest multiple of `row`, or of its negative, that keeps `normal` non-negative on `step`."""
+    """Subtract the largest multiple of `row` or `-row` that leaves `normal` non-negative on `step`."""
     row = row if np.any(row[step] > 0) else -row
     hit = min(step[row[step] > 0], key=lambda j: Fraction(int(normal[j]), int(row[j])))
     return primitive(difference(row[[hit]], normal, normal[[hit]], row))

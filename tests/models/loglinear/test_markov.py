@@ -104,7 +104,27 @@ def test_models_of_two_way_margins_have_the_published_moves(shape, by_degree):
 
 
 def test_more_than_64_cells():
-    assert len(LogLinearModel((9, 9), [0, 1]).markov_basis()) == 36**2
+    assert len(markov_basis(LogLinearModel((9, 9), [0, 1]).statistics)) == 36**2
+
+
+@pytest.mark.parametrize(
+    ("shape", "margins"),
+    [
+        ((3, 4), [0, 1]),
+        ((2, 3), []),
+        ((2, 3), [(0, 1)]),
+        ((2, 3, 3), [0, 1, 2]),
+        ((3, 2, 2), [0, 2]),
+        ((2, 3, 2, 2), [(0, 1), (1, 2), (2, 3)]),
+        ((2, 2, 2, 3), [(0, 1), (0, 2), (0, 3)]),
+    ],
+)
+def test_the_quadrics_of_a_decomposable_model_equal_the_general_answer(shape, margins):
+    model = LogLinearModel(shape, margins)
+    moves = model.markov_basis().reshape(-1, model.statistics.shape[1])
+    assert not np.any(moves @ model.statistics.T)
+    assert degrees(model.statistics, moves) == degrees(model.statistics, markov_basis(model.statistics))
+    assert len({tuple(move) for move in moves} | {tuple(-move) for move in moves}) == 2 * len(moves)
 
 
 def test_degenerate_matrices():
