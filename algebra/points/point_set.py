@@ -3,6 +3,7 @@
 import html
 from collections.abc import Iterable, Iterator, Mapping, Set
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from algebra.errors import InputError
 from algebra.ideals.ideal import Ideal
 from algebra.modular import residue
 from algebra.points.conditions import Conditions, Number, exact_array
-from algebra.points.solver import Solver, check_size
+from algebra.points.solver import MAX_CONDITIONS, Solver, check_size
 from algebra.polynomials import Polynomial, PolynomialRing, rational
 
 Point = tuple[Number, ...]
@@ -50,7 +51,6 @@ class PointSet:
         self.ring = ring
         self.given = [_read_point(ring, row) for row in _rows(ring, points)]
         self.points: tuple[Point, ...] = tuple(dict.fromkeys(self.given))
-        check_size(len(self.points))
 
     @cached_property
     def _solver(self) -> Solver:
@@ -136,7 +136,9 @@ def _text(items: Iterable[object]) -> str:
 def _listed(items: Any, what: str) -> list[Any]:
     if isinstance(items, str | bytes) or not np.iterable(items):
         raise InputError(f"{what} must be a sequence, not {items!r}")
-    return list(items)
+    listed = list(islice(items, MAX_CONDITIONS + 1))
+    check_size(len(listed))
+    return listed
 
 
 def _rows(ring: PolynomialRing, points: Any) -> list[Any]:
@@ -144,7 +146,7 @@ def _rows(ring: PolynomialRing, points: Any) -> list[Any]:
         return _listed(points, "the points")
     if missing := [name for name in ring.names if name not in points.columns]:
         raise InputError(f"the data frame has no column {missing[0]!r}; it has {_text(points.columns)}")
-    return list(points[list(ring.names)].itertuples(index=False, name=None))
+    return _listed(points[list(ring.names)].itertuples(index=False, name=None), "the points")
 
 
 def _read_point(ring: PolynomialRing, point: Any) -> Point:

@@ -23,7 +23,7 @@ MAX_CONDITIONS = 20_000
 def check_size(conditions: int) -> None:
     """Refuse more points, counted with multiplicity, than the stated limit."""
     if conditions > MAX_CONDITIONS:
-        raise LimitExceeded(f"{conditions:,} points are more than the limit of {MAX_CONDITIONS:,}")
+        raise LimitExceeded(f"there are more points than the limit of {MAX_CONDITIONS:,}")
 
 
 class Solver:
