@@ -16,7 +16,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from algebra.ideals.ideal import Ideal
+from algebra.ideals import Ideal
 from algebra.modular import residue
 from algebra.polynomials import Polynomial
 from algebra.runtime import checkpoint

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from algebra.errors import InputError
-from algebra.ideals.ideal import Ideal
+from algebra.ideals import Ideal
 from algebra.modular import residue
 from algebra.points.conditions import Conditions, Number, exact_array
 from algebra.points.solver import MAX_CONDITIONS, Solver, check_size

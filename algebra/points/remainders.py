@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from algebra.errors import InputError
-from algebra.ideals.ideal import Ideal
+from algebra.ideals import Ideal
 from algebra.points.conditions import Conditions, normal_form_vector
 from algebra.points.solver import Solver, check_size
 from algebra.polynomials import Polynomial

@@ -8,7 +8,7 @@ import numpy as np
 from flint import fmpq
 
 from algebra.errors import LimitExceeded
-from algebra.ideals.ideal import Ideal
+from algebra.ideals import Ideal
 from algebra.modular import matmul, random_primes
 from algebra.points.conditions import Array, Conditions, Monomial, residues
 from algebra.points.linear import solve_exactly, solve_modulo
