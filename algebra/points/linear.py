@@ -13,10 +13,10 @@ import numpy as np
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from algebra.modular import rref
+from algebra.modular.reconstruction import _euclid_denominator
 from algebra.points.conditions import Array
 from algebra.runtime import checkpoint, progress, require_memory
 
-MARGIN_BITS = 40  # by which a fraction must be shorter than the digits that suggest it
 CUSHION = math.lcm(*range(1, 33))  # small factors of a denominator, which a random combination may cancel
 DIGITS_PER_CALL = 2**17
 
@@ -95,8 +95,8 @@ class _System:
                 if steps == next_try:
                     report(f"denominator, {modulus.bit_length():,} bits")
                     next_try += 1 + steps // 4
-                    if denominator := _short_denominator(value, modulus):
-                        return denominator, steps
+                    if denominator := _euclid_denominator(value % modulus, modulus):
+                        return int(denominator), steps
         return 1, steps
 
     def solve_in_integers(self, targets: Array, scale: int, steps: int) -> list[Array] | None:
@@ -109,18 +109,6 @@ class _System:
                 found.append(digits.astype(np.int32))
                 report(f"numerators, {len(found) * self.prime.bit_length():,} bits")
         return found if len(found) < most else None
-
-
-def _short_denominator(value: int, modulus: int) -> int:
-    """Return the denominator of a fraction congruent to `value` and far shorter than the modulus, or 0."""
-    before, remainder, older, denominator = modulus, value % modulus, 0, 1
-    while remainder:
-        checkpoint()
-        quotient, rest = divmod(before, remainder)
-        if quotient >> MARGIN_BITS:
-            return abs(denominator)
-        before, remainder, older, denominator = remainder, rest, denominator, older - quotient * denominator
-    return int(older == 0)
 
 
 def _balanced(numbers: Array, prime: int) -> Array:
