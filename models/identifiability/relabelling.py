@@ -1,7 +1,7 @@
 """Latent class models whose general fibre is known to be the relabellings of the classes.
 
-J. B. Kruskal's theorem on three-way arrays, in the general form of E. S. Allman, C. Matias and J. A. Rhodes,
-Identifiability of parameters in latent structure models with many observed variables (2009), Theorem 4.
+Kruskal's theorem: a sum of r products in a three-way array is unique when the three factors' Kruskal ranks
+add to at least 2r + 2. A group of variables with k cells has rank min(r, k) at general parameters.
 """
 
 import math

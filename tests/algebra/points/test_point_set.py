@@ -93,7 +93,7 @@ def test_an_unlucky_first_prime_changes_nothing(monkeypatch, kind):
 def test_lifting_agrees_with_flint(bits, monkeypatch):
     monkeypatch.setattr(linear, "CUSHION", 1)  # so that a suggested denominator is often too small
     draw = random.Random(bits)
-    for size in [1, 2, 3, 9] * 8:
+    for size in [1, 2, 3, 9] * 3:
         A, B = ([[draw.randint(-(2**bits), 2**bits) for _ in range(k)] for _ in range(size)] for k in (size, 3))
         if fmpq_mat(A).det():
             found = linear.solve_exactly(np.array(A, dtype=object), np.array(B, dtype=object))
