@@ -76,21 +76,24 @@ class Conditions:
         )
 
     @classmethod
-    def of_normal_forms(cls, ideals: Sequence[Ideal]) -> "Conditions":
+    def of_normal_forms(cls, ideals: Sequence[Ideal], proof: bool) -> "Conditions":
         """Return the coefficients of the normal forms modulo each of some zero-dimensional ideals."""
         ring = ideals[0].ring
         columns: list[list[dict[int, Number]]] = [[] for _ in ring.gens]
+        one: list[int] = []
         for ideal in ideals:
-            basis = ideal.standard_monomials()
-            offset = len(columns[0])
-            position = {monomial.terms()[0][0]: offset + k for k, monomial in enumerate(basis)}
-            for variable, matrix in zip(ring.gens, columns, strict=True):
+            basis = ideal.standard_monomials(proof=proof)
+            offset = len(one)
+            one += [int(monomial.is_constant()) for monomial in basis]
+            position = {monomial.leading_exponents(): offset + k for k, monomial in enumerate(basis)}
+            forms = iter(ideal.normal_forms([x * m for x in ring.gens for m in basis], proof=proof))
+            for matrix in columns:
                 matrix.extend({column: 0} for column in position.values())
-                for row, form in enumerate(ideal.normal_forms([variable * m for m in basis]), offset):
-                    for exponents, coefficient in form.terms():
+                for row in position.values():
+                    for exponents, coefficient in next(forms).terms():
                         matrix[position[exponents]][row] = coefficient
         return cls(
-            normal_form_vector([ring.one] * len(ideals), ideals),
+            exact_array(one),
             tuple(
                 Multiplication(
                     exact_array(entry for column in matrix for entry in column.values()),
@@ -132,10 +135,10 @@ class Conditions:
         return np.array(list(known.values()), dtype=self.one.dtype).reshape(len(monomials), len(self)).T
 
 
-def normal_form_vector(polynomials: Sequence[Polynomial], ideals: Sequence[Ideal]) -> Array:
+def normal_form_vector(polynomials: Sequence[Polynomial], ideals: Sequence[Ideal], proof: bool) -> Array:
     """Return the coefficients of each polynomial's normal form modulo its own ideal, end to end."""
     numbers: list[Number] = []
     for polynomial, ideal in zip(polynomials, ideals, strict=True):
-        form = dict(ideal.normal_form(polynomial).terms())
-        numbers.extend(form.get(monomial.terms()[0][0], 0) for monomial in ideal.standard_monomials())
+        form = dict(ideal.normal_form(polynomial, proof=proof).terms())
+        numbers.extend(form.get(monomial.leading_exponents(), 0) for monomial in ideal.standard_monomials(proof=proof))
     return exact_array(numbers)

@@ -13,7 +13,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from algebra.modular import rref
-from algebra.modular.reconstruction import _euclid_denominator
+from algebra.modular.reconstruction import euclid_denominator
 from algebra.points.conditions import Array
 from algebra.runtime import checkpoint, progress, require_memory
 
@@ -95,7 +95,7 @@ class _System:
                 if steps == next_try:
                     report(f"denominator, {modulus.bit_length():,} bits")
                     next_try += 1 + steps // 4
-                    if denominator := _euclid_denominator(value % modulus, modulus):
+                    if denominator := euclid_denominator(value % modulus, modulus):
                         return int(denominator), steps
         return 1, steps
 

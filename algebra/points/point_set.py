@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from algebra.errors import InputError
-from algebra.ideals import Ideal
+from algebra.ideals import Ideal, Polynomials
 from algebra.modular import residue
 from algebra.points.conditions import Conditions, Number, exact_array
 from algebra.points.solver import MAX_CONDITIONS, Solver, check_size
@@ -60,13 +60,13 @@ class PointSet:
         """Return the ideal of the polynomials that vanish at every point."""
         return self._solver.ideal
 
-    def standard_monomials(self) -> tuple[Polynomial, ...]:
+    def standard_monomials(self) -> Polynomials:
         """Return the terms of a saturated model that the points can estimate, ascending."""
-        return tuple(self.ring.from_terms({monomial: 1}) for monomial in self._solver.staircase.standard)
+        return Polynomials(self.ring.from_terms({monomial: 1}) for monomial in self._solver.staircase.standard)
 
-    def separators(self) -> tuple[Polynomial, ...]:
+    def separators(self) -> Polynomials:
         """Return, for each of `points`, the reduced polynomial that is 1 there and 0 at the others."""
-        return tuple(self._solver.interpolate(np.eye(len(self), dtype=np.int64).astype(object)) or ())
+        return Polynomials(self._solver.interpolate(np.eye(len(self), dtype=np.int64).astype(object)) or ())
 
     def interpolate(self, values: Iterable[Any] | Mapping[Any, Any]) -> Polynomial:
         """Return the one combination of standard monomials that takes these values.

@@ -14,7 +14,7 @@ from algebra.polynomials import Polynomial
 class FiniteUnion:
     """The union of the finite schemes of some zero-dimensional ideals, such as points with multiplicity.
 
-    The answers are exact consequences of the ideals' Gröbner bases, which are proved if `proof` is set.
+    The answers are exact consequences of the ideals' normal forms, which are proved if `proof` is set.
 
     Examples
     --------
@@ -28,7 +28,7 @@ class FiniteUnion:
     """
 
     def __init__(self, ideals: Iterable[Ideal], *, proof: bool = False) -> None:
-        self.ideals = tuple(ideals)
+        self.ideals, self._proof = tuple(ideals), proof
         if not self.ideals or not all(isinstance(ideal, Ideal) for ideal in self.ideals):
             raise InputError("a union takes a list of one or more ideals")
         self.ring = self.ideals[0].ring
@@ -37,11 +37,11 @@ class FiniteUnion:
                 raise InputError(f"ideal {number} is in {ideal.ring!r}, but the first is in {self.ring!r}")
             if (dimension := ideal.dimension(proof=proof)) > 0:
                 raise InputError(f"ideal {number} has dimension {dimension}, so infinitely many points")
-        check_size(sum(ideal.degree() for ideal in self.ideals))
+        check_size(sum(ideal.degree(proof=proof) for ideal in self.ideals))
 
     @cached_property
     def _solver(self) -> Solver:
-        return Solver(self.ring, Conditions.of_normal_forms(self.ideals))
+        return Solver(self.ring, Conditions.of_normal_forms(self.ideals, self._proof))
 
     def ideal(self) -> Ideal:
         """Return the intersection of the ideals."""
@@ -52,7 +52,7 @@ class FiniteUnion:
         pieces = [self.ring(polynomial) for polynomial in polynomials]
         if len(pieces) != len(self.ideals):
             raise InputError(f"there are {len(self.ideals)} ideals but {len(pieces)} polynomials")
-        found = self._solver.interpolate(normal_form_vector(pieces, self.ideals)[:, None])
+        found = self._solver.interpolate(normal_form_vector(pieces, self.ideals, self._proof)[:, None])
         if found is None:
             raise InputError("the polynomials cannot be glued: they differ where two of the ideals meet")
         return found[0]

@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement, islice
 
 import numpy as np
 
-from algebra import LimitExceeded, Polynomial, PolynomialRing
+from algebra import LimitExceeded, Polynomial, PolynomialRing, Polynomials
 from algebra.modular import lift, nullspace, rref
 from algebra.runtime import progress
 from models.identifiability.sampled import Int64s
@@ -16,7 +16,7 @@ MAX_MONOMIALS = 5000
 
 def identifiable_polynomials(
     ring: PolynomialRing, degree: int, conditions: Callable[[list[Polynomial], int], Iterator[Int64s]]
-) -> tuple[Polynomial, ...]:
+) -> Polynomials:
     """Return polynomials from which all those that meet the conditions, up to a degree, can be built.
 
     Random conditions come from an irreducible family, so once one adds nothing, no later one would.
@@ -29,7 +29,7 @@ def identifiable_polynomials(
         for factors in combinations_with_replacement(ring.gens, size)
     ]
     if not monomials:
-        return ()
+        return Polynomials()
     monomials = [ring.from_terms({power: 1}) for power, _ in reversed(sum(monomials, ring.zero).terms())]
 
     def image(prime: int) -> tuple[tuple[int, ...], Int64s]:
@@ -51,4 +51,4 @@ def identifiable_polynomials(
     # Subtracting a product with the same leading monomial leaves an earlier member of the span.
     leading = [f.leading_monomial() for f in basis]
     products = {f * g for f in leading for g in leading if f.degree() + g.degree() <= degree}
-    return tuple(f for f in basis if f.leading_monomial() not in products)
+    return Polynomials(f for f in basis if f.leading_monomial() not in products)

@@ -5,7 +5,7 @@ import numbers
 from functools import cached_property, partial
 from typing import Any
 
-from algebra import InputError, Polynomial, PolynomialRing, Undecided
+from algebra import InputError, Polynomial, PolynomialRing, Polynomials, Undecided
 from models.identifiability.eliminated import EliminatedFibre
 from models.identifiability.fibres import checked_model
 from models.identifiability.functions import identifiable_polynomials
@@ -97,7 +97,7 @@ class Identifiability:
             return self.fibre_dimension == 0 if locally else self.degree == 1
         return self._fibre.is_finite(*self._fraction(function)) if locally else self.values(function) == 1
 
-    def functions(self, degree: int, *, locally: bool = False) -> tuple[Polynomial, ...]:
+    def functions(self, degree: int, *, locally: bool = False) -> Polynomials:
         """Return identifiable polynomials in the free parameters, up to a degree.
 
         Every identifiable polynomial of at most that degree is a polynomial in these.
@@ -105,7 +105,7 @@ class Identifiability:
         Examples
         --------
         >>> Identifiability(LatentClassModel((2, 2), classes=2)).functions(2)
-        (w1*b11 - w1*b12 + b12, w1*a11 - w1*a12 + a12)
+        [w1*b11 - w1*b12 + b12, w1*a11 - w1*a12 + a12]
         """
         if not isinstance(degree, numbers.Integral) or degree < 0:
             raise InputError(f"the degree must be a non-negative whole number, not {degree!r}")

@@ -71,7 +71,7 @@ class Cluster:
     def coefficients(self, responses: Sequence[Polynomial]) -> dict[Polynomial, dict[int, Number]]:
         """Return each basis monomial's coefficient in the interpolant, as {power of t: number}."""
         series = [{power[0]: c for power, c in response.terms()} for response in responses]
-        basis = {monomial.terms()[0][0]: monomial for monomial in self.offsets.standard_monomials()}
+        basis = {monomial.leading_exponents(): monomial for monomial in self.offsets.standard_monomials()}
         found: dict[Polynomial, dict[int, Number]] = {monomial: {} for monomial in basis.values()}
         for order in sorted(set().union(*series)):
             for power, c in self.offsets.interpolate([y.get(order, 0) for y in series]).terms():
@@ -85,14 +85,14 @@ class Cluster:
         if (power := min(coefficients[monomial], default=0)) < 0:
             raise self._divergence(monomial, power, coefficients[monomial][power])
         graded = self.offsets.ring
-        local = graded.from_terms({m.terms()[0][0]: c[0] for m, c in coefficients.items() if 0 in c})
+        local = graded.from_terms({m.leading_exponents(): c[0] for m, c in coefficients.items() if 0 in c})
         return self.about_centre(local, graded)
 
     def _divergence(self, monomial: Polynomial, power: int, coefficient: Number) -> NoLimit:
         t = self.parameter
         term = "*".join(
             (f"({self.ring(name) - a})" if a else name) + f"^{exponent}" * (exponent > 1)
-            for name, a, exponent in zip(self.ring.names, self.centre, monomial.terms()[0][0], strict=True)
+            for name, a, exponent in zip(self.ring.names, self.centre, monomial.leading_exponents(), strict=True)
             if exponent
         )
         pole = t if power == -1 else f"{t}^{-power}"

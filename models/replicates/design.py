@@ -100,7 +100,7 @@ class Replicates:
             return self.limit_ideal()
         if len(points := PointSet(self.ring, self.points_at(value))) == len(self.points):
             return points.ideal()
-        return self.ring.ideal([g.subs({self.parameter: value}) for g in self.family(proof=proof).gens])
+        return self.family(proof=proof).subs({self.parameter: value}, self.ring)
 
     def local_ideals(self) -> dict[Point, Ideal]:
         """Return the limit of each cluster: an ideal primary to its centre, of degree its size."""
@@ -139,7 +139,10 @@ class Replicates:
         ------
         NoLimit : naming the term whose coefficient diverges.
         """
-        return self.glue(self.local_limits(responses))
+        limits = self.local_limits(responses)
+        if len(limits) == 1 and self._clusters[0].offsets.ring == self.ring:  # reduced already
+            return limits[self.centres[0]]
+        return self.glue(limits)
 
     @cached_property
     def _union(self) -> FiniteUnion:

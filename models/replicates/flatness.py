@@ -29,5 +29,5 @@ def is_flat(family: Ideal, parameter: str | Polynomial, *, proof: bool = False) 
         leading = ring.from_terms(
             {(0,) * len(names) + power[-1:]: c for power, c in terms if power[:-1] == terms[0][0][:-1]}
         )
-        suspect *= leading.divide([leading.gcd(suspect)])[0][0]
+        suspect *= leading / leading.gcd(suspect)
     return suspect.degree() == 0 or ideal.contains(ideal.quotient(suspect, proof=proof), proof=proof)

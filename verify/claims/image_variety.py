@@ -66,7 +66,7 @@ def generators_of_the_image() -> dict[str, object]:
     basis = ideal.groebner_basis(proof=True)
     return {
         "degrees": [g.degree() for g in basis],
-        "minors of the flattening": tuple(determinantal.groebner_basis(proof=True)) == tuple(basis),
+        "minors of the flattening": determinantal.equals(ideal, proof=True),
         "degree of the variety": ideal.degree(proof=True),
     }
 
@@ -128,5 +128,5 @@ def four_determinants() -> dict[str, object]:
         "fourth = second + third": four[3] == four[1] + four[2],
         "extra component": [str(g) for g in extra.groebner_basis(proof=True) if len(g) == 1],
         "its dimension": extra.dimension(proof=True),
-        "repaired": repaired.contains(ideal, proof=True) and ideal.contains(repaired, proof=True),
+        "repaired": repaired.equals(ideal, proof=True),
     }

@@ -41,10 +41,6 @@ def fibre(ideal: Ideal, t: int) -> Ideal:
     return PLANE.ideal([g.subs({"t": t}) for g in ideal.gens])
 
 
-def same(first: Ideal, second: Ideal) -> bool:
-    return tuple(first.groebner_basis(proof=True)) == tuple(second.groebner_basis(proof=True))
-
-
 def hilbert_function(ideal: Ideal) -> Counter[int]:
     """Return the differences of the affine Hilbert function."""
     return Counter(monomial.degree() for monomial in ideal.standard_monomials(proof=True))
@@ -68,7 +64,7 @@ def scaling_to_the_origin() -> dict[str, bool]:
             {
                 "flat": is_flat(ideal, "t", proof=True),
                 "homogeneous": all(g.is_homogeneous() for g in ideal.groebner_basis(proof=True)),
-                "leading forms": same(fibre(ideal, 0), design.limit_ideal()),
+                "leading forms": fibre(ideal, 0).equals(design.limit_ideal(), proof=True),
                 "degree n": fibre(ideal, 0).degree(proof=True) == len(points),
                 "Hilbert function": all(hilbert_function(fibre(ideal, t)) == expected for t in range(-2, 3)),
             }
@@ -167,7 +163,7 @@ def gluing_local_limits() -> dict[str, object]:
             ideals[centre].contains(glued - local, proof=True)
             for centre, local in design.local_limits(responses).items()
         ),
-        "unique": same(first.intersection(second, proof=True), design.limit_ideal()),
+        "unique": first.intersection(second, proof=True).equals(design.limit_ideal(), proof=True),
         "F": str(glued),
         "limit": glued == limit_by_cramer(design, responses),
     }
