@@ -113,7 +113,9 @@ class Conditions:
 
     def modulo(self, prime: int) -> "Conditions":
         """Return the same conditions modulo a prime."""
-        matrices = (Multiplication(residues(m.entries, prime), m.rows, m.starts) for m in self.multiplications)
+        matrices = (
+            Multiplication(residues(m.entries, prime), m.rows, m.starts) for m in self.multiplications
+        )
         return Conditions(residues(self.one, prime), tuple(matrices), prime)
 
     def vector(self, monomial: Monomial, known: dict[Monomial, Array]) -> Array:
@@ -140,5 +142,7 @@ def normal_form_vector(polynomials: Sequence[Polynomial], ideals: Sequence[Ideal
     numbers: list[Number] = []
     for polynomial, ideal in zip(polynomials, ideals, strict=True):
         form = dict(ideal.normal_form(polynomial, proof=proof).terms())
-        numbers.extend(form.get(monomial.leading_exponents(), 0) for monomial in ideal.standard_monomials(proof=proof))
+        numbers.extend(
+            form.get(monomial.leading_exponents(), 0) for monomial in ideal.standard_monomials(proof=proof)
+        )
     return exact_array(numbers)

@@ -62,7 +62,9 @@ class PointSet:
 
     def standard_monomials(self) -> Polynomials:
         """Return the terms of a saturated model that the points can estimate, ascending."""
-        return Polynomials(self.ring.from_terms({monomial: 1}) for monomial in self._solver.staircase.standard)
+        return Polynomials(
+            self.ring.from_terms({monomial: 1}) for monomial in self._solver.staircase.standard
+        )
 
     def separators(self) -> Polynomials:
         """Return, for each of `points`, the reduced polynomial that is 1 there and 0 at the others."""
@@ -156,7 +158,9 @@ def _read_point(ring: PolynomialRing, point: Any) -> Point:
         raise InputError(f"the point {point!r} does not give one value to each of {_text(ring.names)}")
     coordinates = list(point) if np.iterable(point) and not isinstance(point, str) else [point]
     if len(coordinates) != len(ring.names):
-        raise InputError(f"the point {_text(coordinates)} needs one coordinate for each of {_text(ring.names)}")
+        raise InputError(
+            f"the point {_text(coordinates)} needs one coordinate for each of {_text(ring.names)}"
+        )
     return tuple(_read_number(ring, x, "the point", coordinates) for x in coordinates)
 
 

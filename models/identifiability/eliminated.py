@@ -31,7 +31,9 @@ class EliminatedFibre:
 
     def is_finite(self, top: Polynomial, bottom: Polynomial) -> bool:
         """Return whether a ratio takes finitely many values."""
-        return not self.dimension() or self._with(top, bottom).dimension(proof=True) == self.model.dimension(proof=True)
+        return not self.dimension() or self._with(top, bottom).dimension(proof=True) == self.model.dimension(
+            proof=True
+        )
 
     def values(self, top: Polynomial, bottom: Polynomial) -> Count:
         """Return the degree of a ratio over the function field of the model."""

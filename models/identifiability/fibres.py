@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from algebra import Ideal, InputError, Polynomial, PolynomialRing, Solution, rational
+from algebra import Ideal, InputError, Polynomial, PolynomialRing, rational
 from models.polynomial import PolynomialModel
 from models.tables import Table
 from models.tables.display import html_table
@@ -170,7 +170,9 @@ def _read_probabilities(model: PolynomialModel, table: Any) -> Sequence[Fraction
     if isinstance(table, Mapping):
         named = {str(cell): value for cell, value in table.items()}
         for cell in sorted(named.keys() ^ set(cells)):
-            raise InputError(f"{cell} {'is not a cell of the model' if cell in named else 'has no probability'}")
+            raise InputError(
+                f"{cell} {'is not a cell of the model' if cell in named else 'has no probability'}"
+            )
         table = [named[cell] for cell in cells]
     entries = np.array(table.counts if isinstance(table, Table) else table, dtype=object)
     if entries.shape not in (model.shape, (len(cells),)):

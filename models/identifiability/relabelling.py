@@ -84,7 +84,9 @@ class RelabelledFibre:
         reduced = [ring(f).to_flint() for f in polynomials]
         while True:
             point = random_point(self.model, ring)
-            moved = [] if locally else [[point[ring.index(move[x])] for x in ring.names] for move in self._moves]
+            moved = (
+                [] if locally else [[point[ring.index(move[x])] for x in ring.names] for move in self._moves]
+            )
             values = np.array([[int(f(*at)) for f in reduced] for at in (point, *moved)], dtype=np.int64)
             yield values[1:] - values[0]
 

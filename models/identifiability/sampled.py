@@ -68,7 +68,9 @@ class Sample:
         if not level or not self.section.normal_form(self.section.ring(level)):
             return 1
         above, below = (
-            nmod_mat(self.section.multiplication_matrix(self.section.ring(f.primitive())).tolist(), self.prime)
+            nmod_mat(
+                self.section.multiplication_matrix(self.section.ring(f.primitive())).tolist(), self.prime
+            )
             for f in (top, bottom)
         )
         return int(below.solve(above).minpoly().degree())

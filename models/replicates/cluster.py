@@ -92,7 +92,9 @@ class Cluster:
         t = self.parameter
         term = "*".join(
             (f"({self.ring(name) - a})" if a else name) + f"^{exponent}" * (exponent > 1)
-            for name, a, exponent in zip(self.ring.names, self.centre, monomial.leading_exponents(), strict=True)
+            for name, a, exponent in zip(
+                self.ring.names, self.centre, monomial.leading_exponents(), strict=True
+            )
             if exponent
         )
         pole = t if power == -1 else f"{t}^{-power}"

@@ -80,7 +80,9 @@ class Replicates:
         """Return the ideal of all the moving points, in the ring with the parameter as its last variable."""
         if proof not in self._families:
             ring = PolynomialRing([*self.ring.names, self.parameter], self.ring.characteristic)
-            parts = [cluster.family(ring) for cluster in self._clusters if cluster.points != (cluster.centre,)]
+            parts = [
+                cluster.family(ring) for cluster in self._clusters if cluster.points != (cluster.centre,)
+            ]
             if still := [cluster.centre for cluster in self._clusters if cluster.points == (cluster.centre,)]:
                 parts.append(ring.ideal(points_ideal(self.ring, still).gens))
             ideal = parts.pop()
@@ -191,7 +193,8 @@ class Replicates:
 
     def _repr_html_(self) -> str:
         rows = [
-            [point_text(c.centre), len(c.points), ", ".join(map(point_text, c.points))] for c in self._clusters
+            [point_text(c.centre), len(c.points), ", ".join(map(point_text, c.points))]
+            for c in self._clusters
         ]
         header = [f"centre ({', '.join(self.ring.names)})", "replicates", f"points at {self.parameter} = 1"]
         return html_table(rows, header)

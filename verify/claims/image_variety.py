@@ -19,13 +19,27 @@ def printed_ideal() -> Ideal:
     """Return the twelve equations of the model and the seven sums to one, in the printed ring."""
     ring = PolynomialRing([*PARAMETERS.split(), *CELLS], order="lex")
     cells = [f"p{i}{j}{k} - a1*x{i}1*y{j}1*z{k}1 - a2*x{i}2*y{j}2*z{k}2" for i, j, k in INDICES]
-    sums = ["a1 + a2", "x11 + x21", "x12 + x22", "y11 + y21", "y12 + y22", "z11 + z21 + z31", "z12 + z22 + z32"]
+    sums = [
+        "a1 + a2",
+        "x11 + x21",
+        "x12 + x22",
+        "y11 + y21",
+        "y12 + y22",
+        "z11 + z21 + z31",
+        "z12 + z22 + z32",
+    ]
     return ring.ideal([*cells, *(f"{total} - 1" for total in sums)])
 
 
 @cache
 def image() -> Ideal:
-    return printed_ideal().eliminate(PARAMETERS.split(), proof=True)
+    """Return the result of the printed elimination, proved by comparison with the model's prime ideal."""
+    found = printed_ideal().eliminate(PARAMETERS.split())
+    if not found.equals(
+        LatentClassModel((2, 2, 3), classes=2).ideal(sum_to_one=True, proof=True), proof=True
+    ):
+        raise AssertionError("the elimination disagrees with the proved ideal of the model")
+    return found
 
 
 def by_columns(*columns: str) -> list[list[Polynomial]]:
@@ -49,7 +63,8 @@ def sum_to_one() -> Polynomial:
 )
 def dimension_of_the_domain() -> int:
     """The parameters of the 2x2x3 model range over simplices of dimensions 1, 1, 1 and 2."""
-    return printed_ideal().dimension(proof=True)
+    sums = printed_ideal().gens[len(CELLS) :]
+    return PolynomialRing(PARAMETERS).ideal(sums).dimension(proof=True)
 
 
 @claim(

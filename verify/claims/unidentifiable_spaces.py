@@ -30,7 +30,7 @@ def corner_table(level: int) -> Counts:
 
 
 def fibre(counts: Counts) -> Fibre:
-    return LatentClassModel((4, 4), classes=2).fibre(Table(counts))
+    return Fibre(LatentClassModel((4, 4), classes=2), Table(counts))
 
 
 def surface(counts: Counts, axes: Sequence[str] = AXES) -> str:

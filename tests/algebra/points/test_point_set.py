@@ -54,11 +54,15 @@ def test_the_ideal_is_the_intersection_of_the_points_ideals(order, characteristi
     for seed in range(3):
         draw = random.Random(seed)
         points = [[Fraction(draw.randint(-2, 2), draw.choice([1, 1, 5])) for _ in "xyz"] for _ in range(7)]
-        slow = by_intersection(ring, [ring.ideal([x - a for x, a in zip(ring.gens, p, strict=True)]) for p in points])
+        slow = by_intersection(
+            ring, [ring.ideal([x - a for x, a in zip(ring.gens, p, strict=True)]) for p in points]
+        )
         assert tuple(points_ideal(ring, points).gens) == tuple(slow.groebner_basis())
 
 
-@pytest.mark.parametrize(("order", "characteristic"), [("grevlex", 0), ("lex", 0), ("lex", 7), ("grevlex", 101)])
+@pytest.mark.parametrize(
+    ("order", "characteristic"), [("grevlex", 0), ("lex", 0), ("lex", 7), ("grevlex", 101)]
+)
 def test_more_points_than_one_block(order, characteristic):
     points = np.random.default_rng(1).integers(-3, 4, size=(200, 4))
     assert_is_the_reduced_basis(PointSet(PolynomialRing("a b c d", characteristic, order), points))
@@ -94,7 +98,9 @@ def test_lifting_agrees_with_flint(bits, monkeypatch):
     monkeypatch.setattr(linear, "CUSHION", 1)  # so that a suggested denominator is often too small
     draw = random.Random(bits)
     for size in [1, 2, 3, 9] * 3:
-        A, B = ([[draw.randint(-(2**bits), 2**bits) for _ in range(k)] for _ in range(size)] for k in (size, 3))
+        A, B = (
+            [[draw.randint(-(2**bits), 2**bits) for _ in range(k)] for _ in range(size)] for k in (size, 3)
+        )
         if fmpq_mat(A).det():
             found = linear.solve_exactly(np.array(A, dtype=object), np.array(B, dtype=object))
             assert found.tolist() == fmpq_mat(A).solve(fmpq_mat(B)).tolist()

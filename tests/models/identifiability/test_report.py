@@ -53,7 +53,9 @@ def test_points_where_a_rational_map_is_undefined_are_not_counted(proof):
     assert (report.undetermined, report.values(("s", "t"))) == (("s", "t"), 2)
 
 
-@pytest.mark.parametrize(("shape", "classes"), [((2, 2, 2), 2), ((2, 2, 3), 2), ((2, 1, 2, 2), 2), ((2, 3), 1)])
+@pytest.mark.parametrize(
+    ("shape", "classes"), [((2, 2, 2), 2), ((2, 2, 3), 2), ((2, 1, 2, 2), 2), ((2, 3), 1)]
+)
 def test_kruskal_agrees_with_solving(shape, classes):
     model = LatentClassModel(shape, classes)
     known, solved = model.identifiability(), identifiability(without_structure(model))
@@ -69,7 +71,10 @@ def test_the_search_for_three_groups_is_exhaustive():
     for size, classes in itertools.product(range(1, 6), range(2, 8)):
         for shape in itertools.combinations_with_replacement((2, 3, 5), size):
             best = max(
-                sum(min(classes, math.prod(d for d, g in zip(shape, groups, strict=True) if g == k)) for k in range(3))
+                sum(
+                    min(classes, math.prod(d for d, g in zip(shape, groups, strict=True) if g == k))
+                    for k in range(3)
+                )
                 for groups in itertools.product(range(3), repeat=size)
             )
             assert meets_kruskal_bound(shape, classes) == (best >= 2 * classes + 2)
