@@ -17,12 +17,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from flint import fmpz
 
 from algebra.errors import LimitExceeded
+from algebra.ideals import Ideal
 from algebra.maps.cone import Cone
 from algebra.maps.equations import Equation
 from algebra.maps.evaluation import Int64s, residues
@@ -32,9 +32,6 @@ from algebra.modular import rank
 from algebra.polynomials import Polynomial, PolynomialRing
 from algebra.polynomials.terms import Terms
 from algebra.runtime import checkpoint, require_memory, thread_count, thread_map
-
-if TYPE_CHECKING:
-    from algebra.ideals import Ideal
 
 MAX_LENGTH = 2**15
 MAX_SECTIONS = 40

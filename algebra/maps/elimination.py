@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from algebra.errors import Undecided
+from algebra.ideals import Ideal
 from algebra.maps.cone import Cone, tangents_at
 from algebra.maps.equations import Equation, spread
 from algebra.maps.evaluation import TermTable
@@ -17,9 +17,6 @@ from algebra.maps.symmetry import Fractions, orbit
 from algebra.modular import random_primes, rank
 from algebra.polynomials import Polynomial, PolynomialRing
 from algebra.runtime import checkpoint
-
-if TYPE_CHECKING:
-    from algebra.ideals import Ideal
 
 
 def eliminated(

@@ -7,11 +7,12 @@ import numbers
 from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from algebra.errors import InputError, LimitExceeded
+from algebra.ideals import Ideal, Polynomials
 from algebra.maps.cone import Cone
 from algebra.maps.dimension import DimensionProof, prove_dimension
 from algebra.maps.elimination import (
@@ -26,9 +27,6 @@ from algebra.maps.routes import known_generators, whole_ideal
 from algebra.maps.symmetry import Fractions, Symmetry, checked_symmetry
 from algebra.polynomials import Polynomial, PolynomialRing
 from algebra.runtime import attempt, checkpoint
-
-if TYPE_CHECKING:
-    from algebra.ideals import Ideal
 
 SHOWN_IMAGES = 8
 SHOWN_TERMS = 6
@@ -51,9 +49,9 @@ class PolynomialMap:
     --------
     >>> R = PolynomialRing("x y")
     >>> PolynomialMap(R, {"a": "x^2", "b": "x*y", "c": "y^2"}).kernel().gens
-    (b^2 - a*c,)
+    [b^2 - a*c]
     >>> PolynomialMap(R, {"u": ("1 - x^2", "1 + x^2"), "v": ("2*x", "1 + x^2")}).kernel().gens
-    (u^2 + v^2 - 1,)
+    [u^2 + v^2 - 1]
     """
 
     def __init__(
@@ -108,7 +106,7 @@ class PolynomialMap:
         """
         return self._whole(proof)[1]
 
-    def invariants(self, degree: int, *, proof: bool = False) -> tuple[Polynomial, ...]:
+    def invariants(self, degree: int, *, proof: bool = False) -> Polynomials:
         """Return those generators of `kernel()` that have at most this degree, without needing the others.
 
         Examples
@@ -116,7 +114,7 @@ class PolynomialMap:
         >>> R = PolynomialRing("s t")
         >>> quartic = PolynomialMap(R, {"a": "s^4", "b": "s^3*t", "c": "s*t^3", "d": "t^4"})
         >>> quartic.invariants(2), len(quartic.invariants(3))
-        ((b*c - a*d,), 4)
+        ([b*c - a*d], 4)
         """
         if isinstance(degree, bool) or not isinstance(degree, numbers.Integral) or degree < 0:
             raise InputError(f"the degree must be a non-negative whole number, not {degree!r}")
@@ -202,11 +200,11 @@ class PolynomialMap:
             search.advance()
         return in_canonical_order(equation.polynomial(cone.ring) for equation in search.generators)
 
-    def _dehomogenized(self, forms: Iterable[Polynomial]) -> tuple[Polynomial, ...]:
+    def _dehomogenized(self, forms: Iterable[Polynomial]) -> Polynomials:
         if not self._cone.homogenized:
-            return tuple(forms)
+            return Polynomials(forms)
         terms = (f.to_terms() for f in forms)
-        return tuple(self.target.from_arrays(t.exponents[:, :-1], t.coefficients()) for t in terms)
+        return Polynomials(self.target.from_arrays(t.exponents[:, :-1], t.coefficients()) for t in terms)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, PolynomialMap):

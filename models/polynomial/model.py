@@ -6,20 +6,26 @@ import html
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from algebra import DimensionProof, InputError, Polynomial, PolynomialMap, PolynomialRing, rational
+from algebra import (
+    DimensionProof,
+    Ideal,
+    InputError,
+    Polynomial,
+    PolynomialMap,
+    PolynomialRing,
+    Polynomials,
+    rational,
+)
 from algebra.modular import random_primes, rank
 from algebra.runtime import checkpoint, require_memory
 from models.polynomial.names import MAX_IDEAL_CELLS, checked_shape, require_cells
 from models.polynomial.rewriting import Simplices, free_parameters, restricted
 from models.tables import Table
-
-if TYPE_CHECKING:
-    from algebra import Ideal
 
 Int64s = NDArray[np.int64]
 
@@ -145,7 +151,7 @@ class PolynomialModel:
         ring = ideal.ring
         return ring.ideal([*ideal.gens, sum(ring.gens, -ring.one)])
 
-    def invariants(self, degree: int, *, proof: bool = False) -> tuple[Polynomial, ...]:
+    def invariants(self, degree: int, *, proof: bool = False) -> Polynomials:
         """Return the minimal generators of the model's ideal whose degree is at most `degree`."""
         require_cells(self.shape, MAX_IDEAL_CELLS, "invariants are computed")
         return self.cone.invariants(degree, proof=proof)
