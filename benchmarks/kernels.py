@@ -46,7 +46,8 @@ def multigraded_implicitization(make: Maker, degree: int) -> Timed:
     images = ", ".join(str(image) for image in f.images.values())
     answer = timed_macaulay2(
         'needsPackage "MultigradedImplicitization"\n'
-        f"R = QQ[{', '.join(f.source.names)}]\nS = QQ[{', '.join(f.target.names)}]\nF = map(R, S, {{{images}}})",
+        f"R = QQ[{', '.join(f.source.names)}]\nS = QQ[{', '.join(f.target.names)}]\n"
+        f"F = map(R, S, {{{images}}})",
         f"found = componentsOfKernel({degree}, F, Verbose => false)",
         'demark(" ", apply(flatten values found, g -> toString sum first exponents g))',
     )

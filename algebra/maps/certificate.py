@@ -22,7 +22,7 @@ import numpy as np
 from flint import fmpz
 
 from algebra.errors import LimitExceeded
-from algebra.ideals import Ideal
+from algebra.ideals import HilbertSeries, Ideal
 from algebra.maps.cone import Cone
 from algebra.maps.equations import Equation
 from algebra.maps.evaluation import Int64s, residues
@@ -46,6 +46,7 @@ class Certificate:
         self.equations, self.cone = equations, cone
         self.verdict: bool | None = None
         self.length = 0  # n, once it is known
+        self.series: HilbertSeries | None = None  # with the forms set to zero
         self.sections = 0  # those that were n reduced points
         self._failures = 0
         self._sums = 0  # bit k is set while k is still possible for the rank e
@@ -97,6 +98,7 @@ class Certificate:
             raise LimitExceeded(
                 f"the variety has degree up to {length:,}, and a certificate is limited to {MAX_LENGTH:,}"
             )
+        self.series = apex.hilbert_series()
         self._sums, self.length = 2**length - 2, length
         self.verdict = None if self._sums else True
 

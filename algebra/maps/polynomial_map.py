@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from algebra.errors import InputError, LimitExceeded
-from algebra.ideals import Ideal, Polynomials
+from algebra.ideals import HilbertSeries, Ideal, Polynomials
 from algebra.maps.cone import Cone
 from algebra.maps.dimension import DimensionProof, prove_dimension
 from algebra.maps.elimination import (
@@ -23,7 +23,7 @@ from algebra.maps.elimination import (
 )
 from algebra.maps.equations import in_canonical_order
 from algebra.maps.interpolation import Interpolation
-from algebra.maps.routes import known_generators, whole_ideal
+from algebra.maps.routes import StructuredRoute, known_generators, whole_ideal
 from algebra.maps.symmetry import Fractions, Symmetry, checked_symmetry
 from algebra.polynomials import Polynomial, PolynomialRing
 from algebra.runtime import attempt, checkpoint
@@ -152,7 +152,7 @@ class PolynomialMap:
         """Return minimal generators of the cone's ideal, and the kernel."""
         if (found := self._found.get(True) or self._found.get(proof)) is not None:
             return found
-        cone = self._cone
+        cone, route = self._cone, StructuredRoute(self._cone, proof=proof)
         if self.source.characteristic:
             ideal = eliminated(self.source, self.target, self.fractions, {}, proof=proof)
             if cone.homogenized:
@@ -161,9 +161,14 @@ class PolynomialMap:
         elif (known := known_generators(cone)) is not None:
             generators, proof = known, True
         else:
-            generators = whole_ideal(cone, partial(self._by_elimination, proof), proof=proof)
+            generators = whole_ideal(route, partial(self._by_elimination, proof))
         forms = in_canonical_order(generators)
-        return self._found.setdefault(proof, (forms, self.target.ideal(self._dehomogenized(forms))))
+        kernel = self.target.ideal(self._dehomogenized(forms))
+        if route.series is not None:
+            # Cutting a Cohen-Macaulay ring keeps the numerator, so the degree needs no Gröbner basis.
+            series = HilbertSeries(route.series.terms, len(self.target.names))
+            vars(kernel)["_series"].update({False: series, proof: series})
+        return self._found.setdefault(proof, (forms, kernel))
 
     def _by_elimination(self, proof: bool) -> list[Polynomial]:
         return generators_by_elimination(

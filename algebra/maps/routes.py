@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from algebra.errors import LimitExceeded
+from algebra.ideals import HilbertSeries
 from algebra.maps.certificate import Certificate
 from algebra.maps.cone import Cone
 from algebra.maps.dimension import cut_out_locally
@@ -36,6 +37,7 @@ class StructuredRoute:
     def __init__(self, cone: Cone, *, proof: bool) -> None:
         self.cone, self.proof = cone, proof
         self.complete = False
+        self.series: HilbertSeries | None = None  # of a general section, once a certificate is complete
         self.state = "starting"
         self._certificate: Certificate | None = None
         self._unexamined = False  # whether the last degree brought generators that await a certificate
@@ -65,7 +67,9 @@ class StructuredRoute:
         elif certificate is not None and certificate.sections < self._patience:
             certificate.step()
             self.complete = certificate.verdict is True
-            if certificate.verdict is False:
+            if self.complete:
+                self.series = certificate.series
+            elif certificate.verdict is False:
                 self._certificate = None
         elif found.advance():
             self._certificate, self._unexamined, self._patience = None, True, PATIENCE
@@ -81,13 +85,12 @@ class StructuredRoute:
         return [equation.polynomial(self.cone.ring) for equation in self.interpolation.generators]
 
 
-def whole_ideal(cone: Cone, eliminate: Callable[[], list[Polynomial]], *, proof: bool) -> list[Polynomial]:
+def whole_ideal(route: StructuredRoute, eliminate: Callable[[], list[Polynomial]]) -> list[Polynomial]:
     """Return minimal generators of the cone's ideal, by whichever route finishes first.
 
     A failed certificate cannot tell a missing generator from an ideal that is not Cohen-Macaulay, so the
     routes take turns, with growing budgets. Both give the same generators.
     """
-    route = StructuredRoute(cone, proof=proof)
     allowance, spent, tried = FIRST_ALLOWANCE, 0.0, FIRST_ELIMINATION / 2
     with progress("kernel") as report:
         while True:
@@ -97,7 +100,7 @@ def whole_ideal(cone: Cone, eliminate: Callable[[], list[Polynomial]], *, proof:
                 complete = route.step() if route.promising else attempt(route.step, allowance)
             except LimitExceeded as refusal:
                 checkpoint()
-                if cone.size + cone.dimension <= SMALL_GRAPH:
+                if route.cone.size + route.cone.dimension <= SMALL_GRAPH:
                     return eliminate()
                 if (generators := attempt(eliminate, LAST_ELIMINATION)) is None:
                     raise LimitExceeded(f"{refusal} (after {route.state})") from None

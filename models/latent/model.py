@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -48,6 +49,18 @@ class LatentClassModel(MixtureModel):
         from models.latent.profile import profile_likelihood
 
         return profile_likelihood(self, table, parameters, **options)
+
+    def em_step(self, table: Any, point: Mapping[str, Any]) -> dict[str, Fraction]:
+        """Return the parameters after one EM step from `point`, in exact rationals."""
+        from models.latent.exact_em import em_step
+
+        return em_step(self, table, point)
+
+    def is_em_fixed(self, table: Any, family: Any, *, proof: bool = False) -> bool:
+        """Return whether EM leaves a point, or every point of a family, where it is."""
+        from models.latent.exact_em import is_em_fixed
+
+        return is_em_fixed(self, table, family, proof=proof)
 
     def __repr__(self) -> str:
         return f"LatentClassModel({self.shape}, classes={self.classes})"

@@ -6,7 +6,7 @@ import html
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,9 @@ from algebra.runtime import checkpoint, require_memory
 from models.polynomial.names import MAX_IDEAL_CELLS, checked_shape, require_cells
 from models.polynomial.rewriting import Simplices, free_parameters, restricted
 from models.tables import Table
+
+if TYPE_CHECKING:
+    from models.identifiability import Fibre, Identifiability
 
 Int64s = NDArray[np.int64]
 
@@ -205,6 +208,18 @@ class PolynomialModel:
     def degrees_of_freedom(self, *, proof: bool = False) -> int:
         """Return the codimension of the model in the probability simplex."""
         return math.prod(self.shape) - 1 - self.dimension(proof=proof)
+
+    def fibre(self, probabilities: Any) -> Fibre:
+        """Return the space of the parameters at which the model gives these exact probabilities."""
+        from models.identifiability.fibres import fibre
+
+        return fibre(self, probabilities)
+
+    def identifiability(self, *, proof: bool = False) -> Identifiability:
+        """Return what a general table of the model determines about its parameters."""
+        from models.identifiability.report import identifiability
+
+        return identifiability(self, proof=proof)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} for shape {self.shape}, with {self.parameter_count} free parameters>"

@@ -36,7 +36,7 @@ class BayesianNetworkModel(PolynomialModel):
     >>> import networkx as nx
     >>> chain = BayesianNetworkModel(nx.DiGraph([("x", "y"), ("y", "z")]))
     >>> [str(f) for f in chain.ideal().gens]
-    ['p112*p211 - p111*p212', 'p122*p221 - p121*p222']
+    ['p122*p221 - p121*p222', 'p112*p211 - p111*p212']
     """
 
     _samples_tangents = True

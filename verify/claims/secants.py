@@ -120,7 +120,7 @@ def bound_by_counting_parameters() -> dict[str, int]:
     note="All n_1 <= n_2 <= 7; the theorem needs that order, which it does not state.",
 )
 def two_factors() -> dict[str, int]:
-    """With two factors, Sec_r is defective for 1 <= r < min(n_1, n_2), and first fills its space at r = n_1."""
+    """With two factors, Sec_r is defective for 1 <= r < min n_i, and first fills its space at r = n_1."""
 
     def holds(n: tuple[int, ...]) -> bool:
         dimensions = [_dimension(n, r) for r in range(n[0] + 1)]

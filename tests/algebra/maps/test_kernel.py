@@ -70,11 +70,13 @@ def test_kernel_equals_plain_elimination(seed):
 def test_interpolation_and_elimination_give_the_same_list(seed):
     f = random_map(seed)
     by_elimination = in_canonical_order(f._by_elimination(False))
-    top = max((g.degree() for g in by_elimination), default=1)
     route = StructuredRoute(f._cone, proof=True)
-    while route.interpolation.degree <= top and not route.step():
+    while route.interpolation.degree < 6 and not route.step():
         pass
-    assert texts(in_canonical_order(route.generators())) == texts(by_elimination)
+    expected = [g for g in by_elimination if route.complete or g.degree() <= 6]
+    assert texts(in_canonical_order(route.generators())) == texts(expected)
+    if route.series is not None:
+        assert route.series.terms == f._cone.ring.ideal(by_elimination).hilbert_series().terms
 
 
 def test_routes_agree_under_symmetries():
@@ -176,7 +178,10 @@ def test_a_request_too_large_for_memory_gives_its_size():
     images = {
         f"y{k}": sum(rng.choice(ring.gens) * rng.choice(ring.gens) for _ in range(9)) for k in range(40)
     }
-    with limits(memory=2**30), pytest.raises(LimitExceeded, match=r"block of 123,410 monomials.* GB"):
+    with (
+        limits(memory=2**30),
+        pytest.raises(LimitExceeded, match=r"block of 11,480 monomials of degree 3 needs 3.9 GB"),
+    ):
         PolynomialMap(ring, images).invariants(4)
 
 

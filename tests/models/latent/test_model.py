@@ -86,6 +86,11 @@ def test_whole_ideals(shape, classes, generators, degree):
     assert ideal.dimension() == model.dimension() + 1
 
 
+def test_the_certificates_hilbert_series_is_the_groebner_basis_one():
+    ideal = LatentClassModel((2, 2, 2, 2), classes=2).ideal()
+    assert ideal.hilbert_series() == ideal.ring.ideal(ideal.gens).hilbert_series()
+
+
 def test_minors_of_a_flattening_are_what_interpolation_finds():
     model = LatentClassModel((2, 2, 3), classes=2)
     ring = model.ideal().ring
