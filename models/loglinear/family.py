@@ -8,12 +8,21 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from algebra import InputError, Polynomial, PolynomialMap, PolynomialRing, Undecided, rational
+from algebra import (
+    Ideal,
+    InputError,
+    Polynomial,
+    PolynomialMap,
+    PolynomialRing,
+    Polynomials,
+    Undecided,
+    rational,
+)
 from algebra.runtime import attempt
 from models.loglinear import natural, toric
 from models.loglinear.cones import widest_nonnegative
@@ -44,9 +53,6 @@ from models.polynomial.model import PolynomialModel
 from models.polynomial.names import cell_names, checked_shape, indexed
 from models.tables import Table, as_table
 
-if TYPE_CHECKING:
-    from algebra import Ideal
-
 MARKOV_SECONDS = 5.0  # what `invariants` spends on the whole Markov basis before it works degree by degree
 
 
@@ -63,7 +69,7 @@ class ExponentialFamily(PolynomialModel):
     --------
     >>> tosses = ExponentialFamily([[0, 1, 2]], reference=[1, 2, 1])
     >>> tosses.ideal().gens
-    (p2^2 - 4*p1*p3,)
+    [p2^2 - 4*p1*p3]
     >>> tosses.locate(["1/9", "4/9", "4/9"]), tosses.locate([0, 0, 1]), tosses.locate(["1/2", 0, "1/2"])
     ('family', 'closure', 'neither')
     """
@@ -208,7 +214,7 @@ class ExponentialFamily(PolynomialModel):
         if moves is None:
             return super().invariants(degree, proof=proof)
         low = moves[np.maximum(moves, 0).sum(axis=1) <= degree]
-        return tuple(toric.binomials(PolynomialRing(self.cells), low, self._weights))
+        return Polynomials(toric.binomials(PolynomialRing(self.cells), low, self._weights))
 
     def contains(self, table: Any, *, proof: bool = False) -> bool:
         """Return whether exact numbers satisfy every equation: for a distribution, lie in the closure."""

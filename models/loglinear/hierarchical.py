@@ -100,7 +100,8 @@ class LogLinearModel(ExponentialFamily):
         return {
             "table": f"{' × '.join(map(str, self.shape))} ({math.prod(self.shape):,} cells)",
             "margins": "".join(f"[{joint.join(names[axis] for axis in margin)}]" for margin in self.margins),
-            "dimension": f"{self.dimension():,}, leaving {self.degrees_of_freedom():,} degrees of freedom",
+            "dimension": f"{self.dimension():,}",
+            "degrees of freedom": f"{self.degrees_of_freedom():,}",
         }
 
     def _all_parameters(self) -> Sequence[str]:
@@ -181,13 +182,13 @@ class LogLinearModel(ExponentialFamily):
             return super()._smallest_face(support)
         counts = support.reshape(self.shape).astype(np.int64)
         mask = np.ones(self.shape, dtype=bool)
-        rank = -sum(np.count_nonzero(summed_to(counts, separator)) for separator in self._tree.separators)
+        rank = -sum(int(np.count_nonzero(summed_to(counts, axes))) for axes in self._tree.separators)
         for clique, piece in zip(self._tree.cliques, self._pieces, strict=True):
             seen = summed_to(counts, clique) > 0
             face = None if piece is None else piece._smallest_face(seen.ravel())
             mask &= seen if face is None else face.mask.reshape(seen.shape)
-            rank += np.count_nonzero(seen) if face is None else face.dimension + 1
-        return self._face(mask, int(rank))
+            rank += int(np.count_nonzero(seen)) if face is None else face.dimension + 1
+        return self._face(mask, rank)
 
     def _maximise(self, counts: Integers, face: Mask) -> Floats:
         if self._is_irreducible:
