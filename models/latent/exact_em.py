@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from algebra import Ideal, InputError, Polynomial, PolynomialRing, rational
+from algebra import Ideal, InputError, LimitExceeded, Polynomial, PolynomialRing, rational
 from algebra.runtime import checkpoint, progress
 from models.latent.model import LatentClassModel
 from models.latent.problem import Problem
+
+MAX_TERM_PAIRS = 10**6  # in one product; there are hundreds, and none can be interrupted
 
 Reduce = Callable[[Polynomial], Polynomial]
 
@@ -94,7 +96,7 @@ def is_em_fixed(model: LatentClassModel, table: Any, family: Any, *, proof: bool
     expected, denominators = _expected_counts(problem, point, ideal.normal_form)
     defined = ring.one
     for denominator in denominators:
-        defined = ideal.normal_form(defined * denominator)
+        defined = ideal.normal_form(_product(defined, denominator))
 
     def vanishes(f: Polynomial) -> bool:
         f = ideal.normal_form(f)
@@ -104,7 +106,7 @@ def is_em_fixed(model: LatentClassModel, table: Any, family: Any, *, proof: bool
         raise InputError("the family has no point at which every observed cell has a non-zero probability")
     totals = problem.sums(expected)
     return all(
-        vanishes(ideal.normal_form(new - old * total) * defined * total)
+        vanishes(_product(_product(ideal.normal_form(new - old * total), defined), total))
         for old, new, total in zip(point, expected, totals, strict=True)
     )
 
@@ -151,12 +153,22 @@ def _expected_counts(
             for other in denominators:
                 report(f"denominator {done + 1} of {len(denominators)}")
                 if other != factor:
-                    cofactors[other] = reduce(cofactors[other] * factor)
+                    cofactors[other] = reduce(_product(cofactors[other], factor))
     ratios = [
         cofactors[p.monic()] * int(n) / p.leading_coefficient()
         for n, p in zip(problem.counts, probabilities, strict=True)
     ]
     return _scatter(problem, terms, ratios), denominators
+
+
+def _product(f: Polynomial, g: Polynomial) -> Polynomial:
+    checkpoint()
+    if len(f) * len(g) > MAX_TERM_PAIRS:
+        raise LimitExceeded(
+            f"the symbolic step multiplies polynomials of {len(f):,} and {len(g):,} terms, past the limit of "
+            "10^6 pairs; choose a family on which fewer cell probabilities vary"
+        )
+    return f * g
 
 
 def _scatter(problem: Problem, terms: Any, ratios: Sequence[Any]) -> Any:
