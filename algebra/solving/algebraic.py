@@ -71,7 +71,6 @@ class AlgebraicNumber:
     def minimal_polynomial(self, name: str = "x") -> Polynomial:
         """Return the minimal polynomial in the variable `name`, with coprime integer coefficients."""
 
-
         coefficients = self._element.conjugates.polynomial.coeffs()
         return PolynomialRing([name]).from_terms({(k,): int(c) for k, c in enumerate(coefficients)})
 
@@ -190,7 +189,9 @@ class AlgebraicNumber:
         return self._compare(other, operator.ge)
 
     def _shares_field(self, other: AlgebraicNumber) -> bool:
-        return self._index == other._index and self._element.roots.polynomial == other._element.roots.polynomial
+        return (
+            self._index == other._index and self._element.roots.polynomial == other._element.roots.polynomial
+        )
 
     def _combine(self, other: Any, operation: Callable[[Any, Any], Any]) -> Any:
         if isinstance(other, numbers.Rational):

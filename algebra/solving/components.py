@@ -31,7 +31,11 @@ class Component:
     """The points `numerators(t) / denominator(t)` at the roots t of one irreducible polynomial."""
 
     def __init__(
-        self, polynomial: fmpz_poly, numerators: Sequence[fmpq_poly], denominator: fmpq_poly, multiplicity: int
+        self,
+        polynomial: fmpz_poly,
+        numerators: Sequence[fmpq_poly],
+        denominator: fmpq_poly,
+        multiplicity: int,
     ) -> None:
         self.polynomial, self.multiplicity = polynomial, multiplicity
         self.roots = Roots(polynomial)

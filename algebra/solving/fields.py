@@ -60,7 +60,9 @@ class FieldElement:
         return FieldElement(self.roots, numerator, self.denominator * other.denominator)
 
     def __mul__(self, other: FieldElement) -> FieldElement:
-        return FieldElement(self.roots, self.numerator * other.numerator, self.denominator * other.denominator)
+        return FieldElement(
+            self.roots, self.numerator * other.numerator, self.denominator * other.denominator
+        )
 
     def __neg__(self) -> FieldElement:
         return FieldElement(self.roots, -self.numerator, self.denominator)
@@ -88,7 +90,9 @@ class FieldElement:
         modulus = nmod_poly(self.roots.polynomial, prime)
         if modulus.degree() < self.roots.degree:
             return False
-        top, bottom = (nmod_poly(part.numer(), prime) % modulus for part in (self.numerator, self.denominator))
+        top, bottom = (
+            nmod_poly(part.numer(), prime) % modulus for part in (self.numerator, self.denominator)
+        )
         return bool(top * bottom.leading_coefficient() != bottom * top.leading_coefficient())
 
     @cached_property

@@ -30,7 +30,8 @@ class FiniteFieldElement:
     def __repr__(self) -> str:
         ring = PolynomialRing(["a"], self.prime)
         value, modulus = (
-            ring.from_terms({(k,): c for k, c in enumerate(part)}) for part in (self.coefficients, self.modulus)
+            ring.from_terms({(k,): c for k, c in enumerate(part)})
+            for part in (self.coefficients, self.modulus)
         )
         return f"({value} mod {modulus})"
 
@@ -50,7 +51,9 @@ class FiniteComponent:
         for _ in range(f.degree()):
             checkpoint()
             yield tuple(
-                int(x[0]) if x.degree() < 1 else FiniteFieldElement(prime, modulus, tuple(map(int, x.coeffs())))
+                int(x[0])
+                if x.degree() < 1
+                else FiniteFieldElement(prime, modulus, tuple(map(int, x.coeffs())))
                 for x in point
             )
             point = [x.pow_mod(prime, f) for x in point]
@@ -67,7 +70,11 @@ def finite_components(quotient: Quotient) -> list[FiniteComponent]:
         part = pending.pop()
         vector = rng.integers(part.prime, size=part.size)
         linear = part.prime > part.size**2  # then a linear form will do, and is cheaper to multiply by
-        element = part.linear_form(rng.integers(part.prime, size=len(everything))) if linear else part.polynomial(vector)
+        element = (
+            part.linear_form(rng.integers(part.prime, size=len(everything)))
+            if linear
+            else part.polynomial(vector)
+        )
         representation = part.represent(element, everything) or part.represent(element, everything, fat=True)
         if representation is not None:
             for f, multiplicity in representation.factors:

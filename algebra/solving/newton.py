@@ -127,7 +127,9 @@ class NewtonLift:
         drift = sum((w * c for w, c in zip(self._weights, correction, strict=True)), fmpz_poly([]))
         moved = [low.reduce(drift * value.derivative()) for value in (*branch.point, branch.f)]
         branch.f += modulus * moved.pop()
-        branch.point = [x + modulus * (m - c) for x, m, c in zip(branch.point, moved, correction, strict=True)]
+        branch.point = [
+            x + modulus * (m - c) for x, m, c in zip(branch.point, moved, correction, strict=True)
+        ]
 
     def _solve(self, branch: _Branch, algebra: _Algebra, errors: Sequence[fmpz_poly]) -> list[fmpz_poly]:
         """Solve Jacobian * correction = errors. An entry is reduced only when it is about to be a factor."""

@@ -82,7 +82,10 @@ class Solution(Sequence[Any]):
         rows = [[self.ring(entry) for entry in row] for row in matrix]
         if least <= 0 or not rows:
             return least <= 0
-        return self._rank_modulo_a_prime(rows) >= least or _rank([list(map(self.evaluate, r)) for r in rows]) >= least
+        return (
+            self._rank_modulo_a_prime(rows) >= least
+            or _rank([list(map(self.evaluate, r)) for r in rows]) >= least
+        )
 
     def _rank_modulo_a_prime(self, rows: Sequence[Sequence[Polynomial]]) -> int:
         """Return a lower bound on the rank, which is almost always the rank."""
@@ -135,7 +138,9 @@ class Solution(Sequence[Any]):
 class Solutions(Sequence[Solution]):
     """The distinct solutions of an ideal. Over Q the real ones come first, in the order of their values."""
 
-    def __init__(self, ring: PolynomialRing, orbits: Iterable[Iterable[Solution]], variety: Variety | None) -> None:
+    def __init__(
+        self, ring: PolynomialRing, orbits: Iterable[Iterable[Solution]], variety: Variety | None
+    ) -> None:
         self.ring = ring
         self.orbits = tuple(orbit for orbit in map(tuple, orbits) if orbit)
         """The solutions grouped into conjugates, which satisfy the same equations over the ring's field."""
@@ -148,7 +153,12 @@ class Solutions(Sequence[Solution]):
         for c in variety.components:
             checkpoint()
             indices = [k for k in range(c.degree) if not real or c.roots.is_real(k)]
-            orbits.append([Solution(ring, (value_at(x, k) for x in c.coordinates), c.multiplicity, (c, k)) for k in indices])
+            orbits.append(
+                [
+                    Solution(ring, (value_at(x, k) for x in c.coordinates), c.multiplicity, (c, k))
+                    for k in indices
+                ]
+            )
         return cls(ring, orbits, variety)
 
     @cached_property
@@ -231,7 +241,10 @@ def _rank(rows: list[list[Any]]) -> int:
         checkpoint()
         pivot = rows.pop()
         k = next(k for k, x in enumerate(pivot) if x != 0)
-        rows = [[x * pivot[k] - y * row[k] for x, y in zip(row, pivot, strict=True)] if row[k] != 0 else row for row in rows]
+        rows = [
+            [x * pivot[k] - y * row[k] for x, y in zip(row, pivot, strict=True)] if row[k] != 0 else row
+            for row in rows
+        ]
         found += 1
     return found
 

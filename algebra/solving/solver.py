@@ -51,7 +51,9 @@ def solve(ideal: Ideal, *, real: bool = False, variables: Variables = None, proo
         return solve(ideal.eliminate(others, proof=proof), real=real, proof=proof)
     if ring.characteristic:
         components = finite_components(Quotient(ideal, proof))
-        return Solutions(ring, ([Solution(ring, x, c.multiplicity) for x in c.points()] for c in components), None)
+        return Solutions(
+            ring, ([Solution(ring, x, c.multiplicity) for x in c.points()] for c in components), None
+        )
     if len(kept) < len(ring.names):
         return Solutions.of_variety(PolynomialRing([ring.names[k] for k in kept]), variety(ideal, kept), real)
     return Solutions.of_variety(ring, whole_variety(ideal, proof), real)
@@ -86,13 +88,17 @@ def whole_variety(ideal: Ideal, proof: bool) -> Variety:
         found.satisfies(integer_equations(ideal.gens))
         and (found.count == degree or _accounts_for_all(ideal, found))
     ):
-        raise Undecided("the random primes were unlucky, and the solutions failed their exact check; try again")
+        raise Undecided(
+            "the random primes were unlucky, and the solutions failed their exact check; try again"
+        )
     return found
 
 
 def _kept(ideal: Ideal, variables: Variables) -> list[int]:
     if not isinstance(ideal, Ideal):
-        raise InputError(f"solving needs an Ideal, not {type(ideal).__name__}; make one with ring.ideal([...])")
+        raise InputError(
+            f"solving needs an Ideal, not {type(ideal).__name__}; make one with ring.ideal([...])"
+        )
     if variables is None:
         return list(range(len(ideal.ring.names)))
     given = variables.replace(",", " ").split() if isinstance(variables, str) else variables
