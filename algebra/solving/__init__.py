@@ -1,6 +1,6 @@
 """Exact solutions of zero-dimensional ideals, with their radical and prime components."""
 
-from algebra.solving.algebraic import AlgebraicNumber, enclose
+from algebra.solving.algebraic import AlgebraicNumber, common_field, enclose
 from algebra.solving.decomposition import prime_components, radical
 from algebra.solving.finite import FiniteFieldElement
 from algebra.solving.quotient import PositiveDimensional
@@ -14,6 +14,7 @@ __all__ = [
     "PositiveDimensional",
     "Solution",
     "Solutions",
+    "common_field",
     "count_solutions",
     "enclose",
     "prime_components",

@@ -5,20 +5,22 @@ from __future__ import annotations
 import math
 import numbers
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from flint import acb, arb, fmpq, fmpq_mat, fmpq_poly, fmpz_poly
 
 from algebra.errors import InputError, LimitExceeded
 from algebra.polynomials import Polynomial, PolynomialRing
+from algebra.runtime import checkpoint
 from algebra.solving.fields import FieldElement, primitive, to_number
 from algebra.solving.roots import Roots, precisions, working_precision
 
 MAX_COMBINED_DEGREE = 400  # of a sum or product of numbers from different fields
 MAX_BITS = 10**7
+MAX_EXPANDED_BITS = 2 * 10**7  # of one number written as a polynomial in its field's generator
 SHOWN_DIGITS = 10
 
 
@@ -260,6 +262,45 @@ def enclose(value: Number, bits: int = 53) -> acb:
         return value.enclosure(bits)
     with working_precision(bits + 4):
         return acb(arb(_to_fmpq(value)))
+
+
+def common_field(values: Iterable[Number], name: str = "x") -> tuple[Polynomial, list[Polynomial]]:
+    """Return an irreducible polynomial, and polynomials that give the values at one of its roots.
+
+    The irrational values must come from one solution.
+
+    Examples
+    --------
+    >>> root = PolynomialRing("x").ideal(["x^2 - 2"]).solve()[1]["x"]
+    >>> modulus, (half, same) = common_field([Fraction(1, 2), root])
+    >>> half, (same * same) % modulus
+    (1/2, 2)
+    """
+    ring, given = PolynomialRing([name]), list(values)
+    irrational = [x for x in given if isinstance(x, AlgebraicNumber)]
+    if not all(irrational[0]._shares_field(x) for x in irrational):
+        raise InputError("the algebraic numbers come from different solutions, so they share no known field")
+    modulus = fmpq_poly(irrational[0]._element.roots.polynomial if irrational else [0, 1])
+    if (bits := modulus.degree() ** 2 * modulus.numer().height_bits()) > MAX_EXPANDED_BITS:
+        raise LimitExceeded(
+            f"in a field of degree {modulus.degree()} each number would take about {bits:,} bits as a "
+            f"polynomial, and the limit is {MAX_EXPANDED_BITS:,}"
+        )
+
+    @cache
+    def inverse(denominator: tuple[fmpq, ...]) -> fmpq_poly:
+        return fmpq_poly(list(denominator)).xgcd(modulus)[1]
+
+    def converted(f: fmpq_poly) -> Polynomial:
+        checkpoint()
+        return ring.from_terms({(k,): to_number(c) for k, c in enumerate(f.coeffs())})
+
+    return converted(modulus), [
+        converted(x._element.numerator * inverse(tuple(x._element.denominator.coeffs())) % modulus)
+        if isinstance(x, AlgebraicNumber)
+        else ring(x)
+        for x in given
+    ]
 
 
 def _to_fmpq(value: Any) -> fmpq:

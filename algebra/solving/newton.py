@@ -124,12 +124,12 @@ class NewtonLift:
         errors = [high.reduce(evaluate(self._equations[pivot[0]])) // modulus for pivot in branch.pivots]
         correction = self._solve(branch, low, errors)
         # The corrected point has form t - modulus * drift, so t is changed to be the form again.
-        drift = sum((w * c for w, c in zip(self._weights, correction, strict=True)), fmpz_poly([]))
+        corrected = [x - modulus * c for x, c in zip(branch.point, correction, strict=True)]
+        form = sum(w * x for w, x in zip(self._weights, corrected, strict=True))
+        drift = high.reduce(fmpz_poly([0, 1]) - form) // modulus
         moved = [low.reduce(drift * value.derivative()) for value in (*branch.point, branch.f)]
         branch.f += modulus * moved.pop()
-        branch.point = [
-            x + modulus * (m - c) for x, m, c in zip(branch.point, moved, correction, strict=True)
-        ]
+        branch.point = [x + modulus * m for x, m in zip(corrected, moved, strict=True)]
 
     def _solve(self, branch: _Branch, algebra: _Algebra, errors: Sequence[fmpz_poly]) -> list[fmpz_poly]:
         """Solve Jacobian * correction = errors. An entry is reduced only when it is about to be a factor."""

@@ -85,7 +85,7 @@ class Representation:
         return sum(number for _, number in self.shape)
 
     def polynomials(self, f: nmod_poly) -> list[nmod_poly]:
-        """Return a factor f, and x * f' modulo f for each coordinate x. Over Q these have short coefficients."""
+        """Return a factor f, and x * f' modulo f for each coordinate x. Over Q these are short."""
         slope = f.derivative()
         return [f, *(x % f * slope % f for x in self.coordinates)]
 
@@ -182,7 +182,7 @@ class Powers:
             iterate(matrix, self.rows, start, min(start + step, size + 1), quotient.prime)
 
     def relations(self, kept: Sequence[int]) -> tuple[nmod_poly, list[nmod_poly] | None]:
-        """Return the minimal polynomial of t, and the variables `kept` as polynomials in t if they are such."""
+        """Return the minimal polynomial of t and, if they are polynomials in t, the variables `kept`."""
         prime, count = self.quotient.prime, len(self.rows)
         columns = np.vstack([self.rows, self.quotient._variables[list(kept)]])
         reduced, pivots = rref(np.ascontiguousarray(columns.T), prime)

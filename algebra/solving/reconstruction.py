@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from flint import fmpq_poly, fmpz, fmpz_poly
 
-from algebra.modular.reconstruction import MARGIN_BITS, _euclid_denominator, _lattice_denominator
+from algebra.modular.reconstruction import MARGIN_BITS, euclid_denominator, lattice_denominator
 from algebra.runtime import checkpoint
 from algebra.solving.newton import centred
 
@@ -26,9 +26,9 @@ def rational_polynomials(residues: Iterable[fmpz_poly], modulus: fmpz) -> list[f
             long = [c % modulus for c in reversed(scaled.coeffs()) if abs(c) > bound]
             if not long:
                 break
-            factor = _euclid_denominator(long[0], modulus)
+            factor = euclid_denominator(long[0], modulus)
             if not factor and denominator == 1 and modulus.bit_length() in LATTICE_BITS:
-                factor = _lattice_denominator(long[:: -(-len(long) // LATTICE_ENTRIES)], modulus)
+                factor = lattice_denominator(long[:: -(-len(long) // LATTICE_ENTRIES)], modulus)
             if not factor or factor == 1 or denominator * factor > bound:
                 return None
             denominator *= factor

@@ -45,6 +45,7 @@ def solve(ideal: Ideal, *, real: bool = False, variables: Variables = None, proo
             f"real=True needs an ideal over Q, not modulo {ring.characteristic}; "
             "the solutions in the prime field are those with is_rational"
         )
+    ideal = graded(ideal)
     if len(kept) < len(ring.names) and (proof or ring.characteristic):
         finite_degree(ideal, proof)
         others = [name for k, name in enumerate(ring.names) if k not in kept]
@@ -72,7 +73,7 @@ def count_solutions(ideal: Ideal, *, variables: Variables = None, proof: bool = 
     if proof or ideal.ring.characteristic:
         return len(solve(ideal, variables=variables, proof=proof))
     counts: list[int] = []
-    for image in ideal.modular_images():  # distinct solutions can meet modulo an unlucky prime
+    for image in graded(ideal).modular_images():  # distinct solutions can meet modulo an unlucky prime
         quotient = Quotient(image)
         counts.append(separate(quotient, kept)[1].count if quotient.size else 0)
         if counts.count(counts[-1]) == 2:
@@ -80,8 +81,15 @@ def count_solutions(ideal: Ideal, *, variables: Variables = None, proof: bool = 
     return counts[-1]
 
 
+def graded(ideal: Ideal) -> Ideal:
+    """Return the ideal in the term order that is cheapest to compute with."""
+    ring = ideal.ring.with_order("grevlex")
+    return ideal if ring == ideal.ring else ring.ideal(ideal.gens)
+
+
 def whole_variety(ideal: Ideal, proof: bool) -> Variety:
     """Return the solutions of an ideal over Q in all its variables."""
+    ideal = graded(ideal)
     degree = finite_degree(ideal, proof=True) if proof else 0
     found = variety(ideal, range(len(ideal.ring.names)))
     if proof and not (
