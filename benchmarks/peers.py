@@ -116,7 +116,7 @@ def singular(script: str, timeout: float | None = None) -> str:
 
 def timed_singular(setup: str, work: str, summary: str) -> Timed:
     """Time `work` on Singular's own clock; the answer is the text of the expression `summary`."""
-    clock = "timer" if settings.cpu else "rtimer"
+    clock = "timer" if settings.cpu else "rtimer"  # the first ticks only 100 times a second
     output = singular(
         f'system("--ticks-per-sec", 1000000);\n{setup}\nint @start = {clock};\n{work}\n'
         f'int @spent = {clock} - @start;\nprint("@" + string(@spent) + "@" + string({summary}));'

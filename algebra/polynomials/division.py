@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import heapq
+import math
 from collections.abc import Sequence
 from operator import add, ge, sub
 from typing import TYPE_CHECKING, Any
 
 from algebra.polynomials.coercion import to_coefficient
+from algebra.polynomials.expansion import SAFE_DEGREE, STEP_PRODUCTS
 from algebra.polynomials.orders import order_keys
 from algebra.runtime import checkpoint
 
@@ -21,6 +23,9 @@ def divide(dividend: Polynomial, divisors: Sequence[Polynomial]) -> tuple[list[P
     """Return the quotients and the remainder of the textbook division algorithm."""
     ring, prime = dividend.ring, dividend.ring.characteristic
     size = len(ring.names)
+    if len(divisors) == 1 and divisors[0] and _is_short(dividend, divisors[0]):
+        whole, rest = divmod(dividend.to_flint(), divisors[0].to_flint())
+        return [ring.from_flint(whole)], ring.from_flint(rest)
     quotients: list[dict[Vector, Any]] = [{} for _ in divisors]
     remainder = {}
     reducers = []
@@ -51,6 +56,14 @@ def divide(dividend: Polynomial, divisors: Sequence[Polynomial]) -> tuple[list[P
         else:
             remainder[exponents] = coefficient
     return [ring.from_terms(quotient) for quotient in quotients], ring.from_terms(remainder)
+
+
+def _is_short(dividend: Polynomial, divisor: Polynomial) -> bool:
+    """Return whether flint knows the order, and the order keeps every step among few monomials."""
+    if dividend.ring.order not in ("grevlex", "deglex") or not 0 <= dividend.degree() <= SAFE_DEGREE:
+        return False
+    size = len({*dividend.variables(), *divisor.variables()})
+    return math.comb(size + dividend.degree(), size) * len(divisor) <= 4 * STEP_PRODUCTS
 
 
 def _keyed_terms(polynomial: Polynomial) -> list[tuple[Vector, Any]]:

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from algebra.polynomials.polynomial import Polynomial
     from algebra.polynomials.ring import PolynomialRing
 
+HORNER_VARIABLES = 4  # each costs a pass over the polynomial for every degree
+
 
 def evaluate(polynomial: Polynomial, point: Mapping[Any, object] | Iterable[object]) -> Number:
     """Return the value of a polynomial at a rational point."""
@@ -67,13 +69,12 @@ def substitute(polynomial: Polynomial, mapping: Mapping[Any, object], target: Po
         images[index] = target(given[index]) if index in given else target.gens[target.index(name)]
     flint, degree = polynomial.to_flint(), polynomial.degree()
     if degree <= SAFE_DEGREE:
-        if source.context is target.context and _only_numbers(images, target):
-            numbers = {
-                k: image.to_flint().leading_coefficient()
-                for k, image in images.items()
-                if image.is_constant()
-            }
-            return target.from_flint(flint.subs(numbers))
+        if source.context is target.context:
+            changed = {k: image.to_flint() for k, image in images.items() if image != target.gens[k]}
+            if all(image.is_constant() for image in changed.values()):
+                return target.from_flint(flint.subs({k: c.leading_coefficient() for k, c in changed.items()}))
+            if len(changed) <= HORNER_VARIABLES:
+                return target.from_flint(_horner(flint, list(changed.items())))
         growth = max(1, *map(len, images.values())) ** degree
         if len(flint) * growth * (1 + len(source.names) * len(target.names) // 256) <= STEP_PRODUCTS // 64:
             arguments = [images.get(index, target.zero).to_flint() for index in range(len(source.names))]
@@ -81,8 +82,20 @@ def substitute(polynomial: Polynomial, mapping: Mapping[Any, object], target: Po
     return target.from_flint(_compose_in_steps(polynomial, images, target))
 
 
-def _only_numbers(images: dict[int, Polynomial], target: PolynomialRing) -> bool:
-    return all(image.is_constant() or image == target.gens[index] for index, image in images.items())
+def _horner(flint: Flint, images: list[tuple[int, Flint]]) -> Flint:
+    """Substitute for a few variables within one ring, without leaving flint."""
+    if not images:
+        return flint
+    (index, image), *others = images
+    context, coefficients = flint.context(), []
+    while flint:
+        flint, coefficient = divmod(flint, context.gen(index))
+        coefficients.append(coefficient)
+    total = context.constant(0)
+    for coefficient in reversed(coefficients):
+        checkpoint()
+        total = multiply(total, image) + _horner(coefficient, others)
+    return total
 
 
 def _compose_in_steps(polynomial: Polynomial, images: dict[int, Polynomial], target: PolynomialRing) -> Flint:

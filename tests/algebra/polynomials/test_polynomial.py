@@ -87,6 +87,7 @@ def test_division_leaves_an_irreducible_remainder(ring):
         divisors = [random_polynomial(ring, rng, 3, 3) for _ in range(2)]
         quotients, remainder = f.divide([*divisors, 0])
         assert f == quotients[0] * divisors[0] + quotients[1] * divisors[1] + remainder
+        assert f.divide(divisors[:1])[1] == f.divide([divisors[0], 0])[1]  # flint's division, and ours
         heads = [g.leading_exponents() for g in divisors if g]
         assert not any(min(np.subtract(m, head)) >= 0 for m, _ in remainder.terms() for head in heads)
 
