@@ -205,7 +205,7 @@ CASES = [
     ),
     *(
         normal_forms(*sizes)
-        for sizes in (("katsura-5", PRIME, 6), ("katsura-7", PRIME, 10), ("katsura-8", PRIME, 14))
+        for sizes in (("katsura-5", PRIME, 6), ("katsura-7", PRIME, 10), ("katsura-8", PRIME, 10))
     ),
     normal_forms("katsura-6", 0, 10),
     *(hilbert(*sizes) for sizes in ((3, 4, 2), (5, 6, 3), (6, 7, 3))),
