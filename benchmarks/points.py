@@ -44,7 +44,7 @@ def ideal_case(name, points, characteristic=0, slow=False, peer=True):
         rows = str(np.transpose(points).tolist()).replace("[", "{").replace("]", "}")
         return timed_macaulay2(
             f'needsPackage "Points"; K = {field}; R = K[{", ".join(NAMES)}]; M = matrix(K, {rows});',
-            "G = last affinePoints(M, R)",
+            "G = select(last affinePoints(M, R), g -> g != 0)",
             'toString(#G) | " " | toString sum(G, g -> coefficient(1_R, g) / leadCoefficient g)',
         )
 

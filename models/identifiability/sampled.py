@@ -80,7 +80,7 @@ class Sample:
         return matmul(self.tangents, self._gradient(self.ring(f)), self.prime)
 
     def deviations(self, polynomials: list[Polynomial]) -> Int64s:
-        """Return a column for each polynomial, which is linear in it and zero if it is constant on `section`."""
+        """Return a column for each polynomial: linear in it, and zero if it is constant on `section`."""
         centred = [f - f.evaluate(self.point) for f in map(self.ring, polynomials)]
         forms = [dict(f.terms()) for f in self.section.normal_forms([self.section.ring(f) for f in centred])]
         rows = [[form.get(monomial, 0) for form in forms] for monomial in set().union(*forms)]

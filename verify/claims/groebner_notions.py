@@ -98,7 +98,7 @@ def minimal_and_reduced_bases() -> dict[str, object]:
     expected=False,
     verdict="false",
     evidence="proved",
-    note="Only the non-negative part of projective space is the simplex. No multiple of (1 : -1) sums to one.",
+    note="Only its non-negative part is the simplex. No multiple of (1 : -1) sums to one.",
 )
 def projective_line_is_a_simplex() -> bool:
     """Projective space is the simplex, so each of its points has coordinates that sum to one."""

@@ -90,7 +90,7 @@ not_checkable(
     "gb-184",
     where="22.2.1",
     statement="The lex basis of the ideal has 184 elements, five of them in the cell probabilities alone.",
-    reason="The printed basis is not reduced, so its size depends on the program. See five-polys for the five.",
+    reason="The printed basis is not reduced, so its size depends on the program. See also five-polys.",
 )
 
 

@@ -120,7 +120,7 @@ def printed_limit(points: Points, responses: Sequence[Polynomial]) -> Polynomial
     where="Thm 11.8",
     printed={"formula gives the limit": True},
     expected={"formula gives the limit": True, "without the hypothesis": {"formula": "1", "x^2": "1/t^1"}},
-    note=f"On {CASES} sets in the plane, with the values of a polynomial in x, y and t as responses. It needs "
+    note=f"On {CASES} sets in the plane, with responses from a polynomial in x, y and t. It needs "
     "det D(i, h) = 0 for h < m_i: the responses 1, 1 + t, 1 + 4t at 0, t, 2t have no limit, yet the formula "
     "gives one.",
 )
@@ -149,7 +149,7 @@ def formula_for_the_limit() -> dict[str, object]:
     where="Thm 11.9",
     printed={"agrees with each F_i": True, "unique": True},
     expected={"agrees with each F_i": True, "unique": True, "F": "2*x*y - y^2 + x + 2*y + 1", "limit": True},
-    note="On three points that meet at (0,0) and two at (1,1); F is also the limit of the ordinary interpolant "
+    note="On three points that meet at (0,0) and two at (1,1); F is also the limit of the interpolant "
     "through all five. Read R/J_i for R/L_i, R/J for R/I, and r for r_r.",
 )
 def gluing_local_limits() -> dict[str, object]:

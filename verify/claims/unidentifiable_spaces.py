@@ -89,7 +89,7 @@ def lagrange_equations() -> dict[str, object]:
     printed={"dimension": 28},
     expected={"dimension": 28, "of the multipliers": 12, "at a local maximum": 28},
     evidence="proved",
-    note="The number is right, but the reason given, the 17 multipliers, is false: 28 = 16 + 12, since the 16 "
+    note="The number is right, but its reason, the 17 multipliers, is false: 28 = 16 + 12, since the 16 "
     "probabilities stay in the ring as free unknowns.",
 )
 def dimension_at_the_estimate() -> dict[str, int]:
@@ -187,7 +187,7 @@ not_checkable(
     chapter=2,
     where="Figs 2.2, 2.3",
     statement="The figures show the surface of Equation (2.12).",
-    reason="The equation is in the book's chapter, not in the supplement. It is presumably that of `surface`.",
+    reason="The equation is in the book's chapter, not in the supplement. See the claim surface.",
 )
 
 
