@@ -9,7 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from algebra import Ideal, InputError, Polynomial, PolynomialRing, rational
+from algebra import (
+    AlgebraicNumber,
+    Ideal,
+    InputError,
+    Polynomial,
+    PolynomialRing,
+    Solution,
+    common_field,
+    rational,
+    solve,
+)
+from algebra.runtime import checkpoint
 from models.polynomial import PolynomialModel
 from models.tables import Table
 from models.tables.display import html_table
@@ -17,6 +28,9 @@ from models.tables.display import html_table
 
 class Fibre:
     """The parameters, real or complex, at which a model gives one table: its unidentifiable space.
+
+    The table may be irrational, as an estimate often is. Ideals are over Q, so `ideal` and `projection` then
+    cover the conjugate tables too; points and their validity are for the table itself.
 
     Attributes
     ----------
@@ -39,6 +53,7 @@ class Fibre:
         self.model = checked_model(model)
         self.probabilities = _read_probabilities(model, probabilities)
         self.ring = model.full_parametrization.source
+        self._is_rational = not any(isinstance(p, AlgebraicNumber) for p in self.probabilities)
         self._ideals: dict[bool, Ideal] = {}
 
     @property
@@ -68,17 +83,18 @@ class Fibre:
 
         Raises `InputError` if the values leave infinitely many.
         """
-        ideal = self._with(self._read_point(point), proof)
+        fixed = [self.ring(name) - value for name, value in self._read_point(point).items()]
+        ideal = self._defined(self._ideal(proof) + fixed, proof) if fixed else self._ideal(proof)
         if (dimension := ideal.dimension(proof=proof)) > 0:
             raise InputError(
                 f"these parameter points form a space of dimension {dimension}; "
                 f"give values to at least {dimension} more of the parameters"
             )
-        return tuple(ideal.solve(proof=proof))
+        return tuple(x for x in solve(ideal, proof=proof) if self._is_rational or self._holds_at(x))
 
     def points(self, *, valid: bool = False, proof: bool = False) -> tuple[Solution, ...]:
         """Return all the points of a finite fibre, or only the valid ones."""
-        return tuple(point for point in self.lift({}, proof=proof) if not valid or self.is_valid(point))
+        return tuple(x for x in self.lift({}, proof=proof) if not valid or self._meets_constraints(x))
 
     def is_valid(self, point: Mapping[Any, Any] | Solution, *, proof: bool = False) -> bool:
         """Return, exactly, whether a point is on the fibre, is real, and meets the model's constraints.
@@ -86,25 +102,43 @@ class Fibre:
         A point that gives only some parameters is valid if one of its lifts is.
         """
         if isinstance(point, Solution):
-            if tuple(point.as_dict()) != self.ring.names:
+            if (point.ring.names, point.ring.characteristic) != (self.ring.names, 0):
                 raise InputError("a solution must have every parameter; give a mapping for only some of them")
-            return (
-                point.is_real
-                and all(point.evaluate(self.ring(f)) >= 0 for f in self.model.constraints)
-                and all(point.evaluate(f) == 0 for f in self._equations)
-                and all(point.evaluate(f) != 0 for f in self._denominators)
-            )
+            return self._meets_constraints(point) and self._holds_at(point)
         values = self._read_point(point)
         known = (f for f in self.model.constraints if values.keys() >= set(f.variables()))
         if any(self.ring(f).evaluate(values) < 0 for f in known):
             return False
-        return any(self.is_valid(lifted) for lifted in self.lift(values, proof=proof))
+        return any(map(self._meets_constraints, self.lift(values, proof=proof)))
 
-    @cached_property
-    def _equations(self) -> list[Polynomial]:
+    def _meets_constraints(self, point: Solution) -> bool:
+        return point.is_real and all(point.evaluate(f) >= 0 for f in self.model.constraints)
+
+    def _holds_at(self, point: Solution) -> bool:
+        """Return whether a point gives the table itself, and not a conjugate of it or no table."""
+        if any(point.evaluate(f) != 0 for f in simplex_equations(self.model, self.ring)):
+            return False
         fractions = self.model.full_parametrization.fractions.values()
-        cells = [top - p * bottom for (top, bottom), p in zip(fractions, self.probabilities, strict=True)]
-        return [*simplex_equations(self.model, self.ring), *cells]
+        for (top, bottom), p in zip(fractions, self.probabilities, strict=True):
+            checkpoint()
+            below: Any = point.evaluate(bottom)
+            if below == 0 or point.evaluate(top) * (Fraction(1) / below) != p:
+                return False
+        return True
+
+    def _equations(self, proof: bool) -> Sequence[Polynomial]:
+        """Return equations over Q for the table and its conjugates."""
+        fractions = self.model.full_parametrization.fractions.values()
+        ring, values, field = self.ring, self.probabilities, []
+        if not self._is_rational:
+            ring = ring.with_variable(root := ring.fresh_name("root"))
+            modulus, values = common_field(values, root)
+            field = [modulus]
+        cells = [
+            ring(top) - ring(p) * ring(bottom) for (top, bottom), p in zip(fractions, values, strict=True)
+        ]
+        ideal = ring.ideal([*simplex_equations(self.model, ring), *cells, *field])
+        return (ideal.eliminate(ring.names[-1:], proof=proof) if field else ideal).gens
 
     @cached_property
     def _denominators(self) -> list[Polynomial]:
@@ -112,12 +146,11 @@ class Fibre:
 
     def _ideal(self, proof: bool) -> Ideal:
         if proof not in self._ideals:
-            self._ideals[proof] = self._with({}, proof)
+            self._ideals[proof] = self._defined(self.ring.ideal(self._equations(proof)), proof)
         return self._ideals[proof]
 
-    def _with(self, values: Mapping[str, Fraction], proof: bool) -> Ideal:
-        """Return the ideal of the points with these values at which no denominator vanishes."""
-        ideal = self.ring.ideal([*self._equations, *(self.ring(x) - value for x, value in values.items())])
+    def _defined(self, ideal: Ideal, proof: bool) -> Ideal:
+        """Return the closure of the ideal's points at which no denominator vanishes."""
         for denominator in self._denominators:
             ideal = ideal.saturation(denominator, proof=proof)
         return ideal
@@ -165,7 +198,7 @@ def denominators(model: PolynomialModel) -> list[Polynomial]:
     return [bottom for bottom in bottoms if not bottom.is_constant()]
 
 
-def _read_probabilities(model: PolynomialModel, table: Any) -> Sequence[Fraction]:
+def _read_probabilities(model: PolynomialModel, table: Any) -> Sequence[Any]:
     cells = model.cells
     if isinstance(table, Mapping):
         named = {str(cell): value for cell, value in table.items()}
@@ -177,13 +210,16 @@ def _read_probabilities(model: PolynomialModel, table: Any) -> Sequence[Fraction
     entries = np.array(table.counts if isinstance(table, Table) else table, dtype=object)
     if entries.shape not in (model.shape, (len(cells),)):
         raise InputError(f"the table has shape {entries.shape}, but the model is for {model.shape}")
-    numbers = [_read_number(entry, cell) for entry, cell in zip(entries.ravel(), cells, strict=True)]
+    numbers: list[Any] = [
+        entry if isinstance(entry, AlgebraicNumber) else _read_number(entry, cell)
+        for entry, cell in zip(entries.ravel(), cells, strict=True)
+    ]
     total = sum(numbers)
-    if not total:
+    if total == 0:
         raise InputError("the table sums to zero, so it has no proportions")
     if total != 1 and not isinstance(table, Table):
         raise InputError(f"the probabilities sum to {total}, not 1; for counts, pass Table(counts)")
-    return tuple(number / total for number in numbers)
+    return tuple(numbers if total == 1 else (number / total for number in numbers))
 
 
 def _read_number(value: Any, name: str) -> Fraction:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from algebra import InputError, PolynomialMap, PolynomialRing
-from models import LatentClassModel, PolynomialModel, Table, fibre
+from models import LatentClassModel, PolynomialModel, Table, critical_points, fibre
 
 BLOCKS = [[3, 3, 2, 2], [3, 3, 2, 2], [2, 2, 3, 3], [2, 2, 3, 3]]
 
@@ -59,6 +59,27 @@ def test_irrational_points_are_judged_exactly(counts, real, valid):
     space = fibre(LatentClassModel((2, 2, 2), classes=2), Table(np.reshape(counts, (2, 2, 2))))
     assert sum(point.is_real for point in space.points()) == real
     assert len(space.points(valid=True)) == valid
+
+
+def test_an_irrational_table_is_told_from_its_conjugates():
+    ring = PolynomialRing("t")
+    cells = {"p0": "(1 - t)^2", "p1": "2*t*(1 - t)", "p2": "t^2"}
+    model = PolynomialModel(PolynomialMap(ring, cells))
+    roots = ring.ideal(["t^3 + t - 1"]).solve()
+    for root in roots:
+        space = fibre(model, [root.evaluate(f) for f in cells.values()])
+        assert space.ideal == ring.ideal(["t^3 + t - 1"])
+        assert space.points() == (root,)
+        assert [space.is_valid(other) for other in roots] == [x == root and x.is_real for x in roots]
+
+
+def test_the_parameters_of_an_exact_estimate():
+    cells = {"A": "a^2 + 2*a*o", "B": "b^2 + 2*b*o", "AB": "2*a*b", "O": "o^2"}
+    model = PolynomialModel(PolynomialMap(PolynomialRing("a b o"), cells), simplices=["a b o"])
+    best = critical_points(model, [40, 15, 5, 40]).positive[0]
+    (point,) = fibre(model, best.table).points(valid=True)
+    assert not point.is_rational
+    assert [point.evaluate(f) for f in cells.values()] == best.table.tolist()
 
 
 def test_a_point_of_another_fibre_is_not_valid(swiss):
