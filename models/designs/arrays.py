@@ -1,0 +1,66 @@
+"""Orthogonal arrays by search: a fraction of strength t is a table whose t-way margins are constant."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from models.bounds import count_tables, list_tables
+from models.designs.arguments import whole_number
+from models.designs.design import Design
+from models.designs.factorial import Factorial
+from models.designs.transform import Integers
+
+Margins = dict[tuple[int, ...], Integers]
+
+
+def orthogonal_arrays(
+    factorial: Factorial | Iterable[int], runs: int, strength: int, *, replicates: int = 1
+) -> Iterator[Design]:
+    """Yield the fractions with so many runs and at least that strength, no point run over `replicates` times.
+
+    Examples
+    --------
+    >>> sorted(str(design.indicator()) for design in orthogonal_arrays([2, 2], runs=2, strength=1))
+    ['1/2 + 1/2*x1*x2', '1/2 - 1/2*x1*x2']
+    """
+    factorial = factorial if isinstance(factorial, Factorial) else Factorial(factorial)
+    margins, capacity = _margins(factorial, runs, strength), whole_number(replicates, "replicates", least=1)
+    if margins is None:
+        return iter(())
+    tables = list_tables(None, margins, shape=factorial.levels, capacities=capacity)
+    return (Design.from_counts(factorial, table) for table in tables)
+
+
+def count_orthogonal_arrays(
+    factorial: Factorial | Iterable[int], runs: int, strength: int, *, replicates: int = 1
+) -> int:
+    """Return the number of `orthogonal_arrays`.
+
+    Examples
+    --------
+    >>> count_orthogonal_arrays([3, 3, 3], runs=9, strength=2)  # the Latin squares of order 3
+    12
+    """
+    factorial = factorial if isinstance(factorial, Factorial) else Factorial(factorial)
+    margins, capacity = _margins(factorial, runs, strength), whole_number(replicates, "replicates", least=1)
+    return 0 if margins is None else count_tables(None, margins, shape=factorial.levels, capacities=capacity)
+
+
+def _margins(factorial: Factorial, runs: int, strength: int) -> Margins | None:
+    factorial.require_polynomials()
+    axes = range(len(factorial.levels))
+    sets = itertools.combinations(axes, whole_number(strength, "the strength", 0, len(axes)))
+    return uniform_margins(factorial, whole_number(runs, "the number of runs", least=1), sets)
+
+
+def uniform_margins(factorial: Factorial, runs: int, sets: Iterable[tuple[int, ...]]) -> Margins | None:
+    """Return constant margins on sets of factors, or None if the runs cannot be shared out equally."""
+    margins = {}
+    for axes in sets:
+        shape = [factorial.levels[axis] for axis in axes]
+        if runs % math.prod(shape):
+            return None
+        margins[axes] = np.full(shape, runs // math.prod(shape))
+    return margins

@@ -1,0 +1,172 @@
+"""The words of a fraction, found from its runs without writing out the full factorial.
+
+A run is held as its logarithms k_i, so that the word with exponents a_i takes the value
+`exp(2 pi i sum(a_i k_i / m_i))` there. The runs then lie in the group Z/m_1 x ... x Z/m_k.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from flint import fmpz_mat, fmpz_poly
+
+from algebra import LimitExceeded
+from algebra.runtime import checkpoint, progress, require_memory
+from models.designs import transform
+from models.designs.cyclotomic import Exact, cyclotomic_polynomial, exact_root
+from models.designs.factorial import Factorial, Word
+from models.designs.transform import Integers
+
+MAX_WORDS = 2**22
+ENTRIES_PER_BLOCK = 2**19
+
+
+@dataclass(frozen=True, eq=False)
+class CodedRuns:
+    """The logarithms of a fraction's distinct runs, and how often each is run."""
+
+    factorial: Factorial
+    logarithms: Integers
+    counts: Integers
+
+    def mean(self, word: Word) -> Exact:
+        """Return the mean over the runs of a word's conjugate."""
+        order, phases = self._phases(word)
+        return self._numbers(self._sums(-phases[None], order), order)[0]
+
+    def _phases(self, word: Word) -> tuple[int, Integers]:
+        """Return an order, and the power of its root of unity that the word equals at each run."""
+        levels = self.factorial.levels
+        order = math.lcm(*(m // math.gcd(a, m) for a, m in zip(word, levels, strict=True)))
+        cyclotomic_polynomial(order)
+        return order, self.logarithms @ np.array([a * order // m for a, m in zip(word, levels, strict=True)])
+
+    def _sums(self, phases: Integers, order: int) -> Integers:
+        """Return a reduced array: for each row of powers of a root of unity, their sum over the runs."""
+        bins = phases % order + order * np.arange(len(phases))[:, None]
+        weights = None if self.counts.max() == 1 else np.tile(self.counts, len(phases))
+        sums = np.bincount(bins.ravel(), weights, order * len(phases)).astype(np.int64)
+        return transform.reduced(sums.reshape(-1, order).T, order)
+
+    def _numbers(self, sums: Integers, order: int) -> list[Exact]:
+        return transform.exact_numbers(sums, order, int(self.counts.sum()))
+
+    def correlations(self, target: Word, max_length: int) -> dict[Word, Exact]:
+        """Return the non-zero means of `target * conjugate(word)` for words of 0 to `max_length` factors."""
+        levels = self.factorial.levels
+        by_length = math.prod((fmpz_poly([1, m - 1]) for m in levels), start=fmpz_poly([1]))
+        _require_words(sum(int(by_length[j]) for j in range(max_length + 1)), "to examine")
+        target_order, target_phases = self._phases(target)
+        columns, found = np.ascontiguousarray(self.logarithms.T), []
+        with progress("words") as report:
+            for supports, counts in self._supports(max_length, target_order):
+                order = math.lcm(target_order, *counts)
+                cyclotomic_polynomial(order)
+                start = np.tile(target_phases * (order // target_order), (len(supports), 1))
+                turns = [columns[supports[:, i]] * (order // m) for i, m in enumerate(counts)]
+                for exponents in itertools.product(*(range(1, m) for m in counts)):
+                    report(f"length {len(counts)} of {max_length}")
+                    phases = start - sum(a * turn for a, turn in zip(exponents, turns, strict=True))
+                    sums = self._sums(phases, order)
+                    kept = np.flatnonzero(sums.any(axis=0))
+                    rows = np.zeros((len(kept), len(levels)), np.int64)
+                    np.put_along_axis(rows, supports[kept], exponents, axis=1)
+                    found += zip(self.factorial.words(rows), self._numbers(sums[:, kept], order), strict=True)
+        return _shortest_first(found)
+
+    def _supports(self, max_length: int, least_order: int) -> Iterator[tuple[Integers, list[int]]]:
+        """Yield blocks of sets of factors, one set a row, with the numbers of levels that all rows share."""
+        levels = np.array(self.factorial.levels)
+        order = min(math.lcm(least_order, *self.factorial.levels), 2**14)
+        step = max(1, ENTRIES_PER_BLOCK // max(len(self.counts), order))
+        for length in range(max_length + 1):
+            subsets = itertools.combinations(np.flatnonzero(levels > 1).tolist(), length)
+            while block := list(itertools.islice(subsets, step)):
+                supports = np.array(block, np.int64).reshape(len(block), length)
+                kinds, kind = np.unique(levels[supports], axis=0, return_inverse=True)
+                for index, counts in enumerate(kinds.tolist()):
+                    yield supports[kind.ravel() == index], counts
+
+    @cached_property
+    def relation(self) -> Integers:
+        """A triangular basis of the lattice of the exponents of words that are constant on the runs.
+
+        Row i ends at factor i, in a divisor of its number of levels. The lattice is the dual of that of
+        the differences of runs, which grows by runs that the words so far do not fit.
+        """
+        levels = self.factorial.levels
+        order = math.lcm(*levels)
+        scales = transform.with_room(np.array([order // m for m in levels], object), max(levels) ** 2)
+        differences = (self.logarithms - self.logarithms[0]) % levels
+        periods: list[list[int]] = np.diag(levels).tolist()
+        spanned, dual = periods, np.identity(len(levels), np.int64)
+        while True:
+            checkpoint()
+            unfit = _nonzero_rows(differences, (dual * scales).T, order)
+            differences = differences[unfit]
+            if not len(differences):
+                break
+            sample = np.random.default_rng().permutation(len(differences))[: len(levels) + 8]
+            basis = _hermite(spanned + differences[sample].tolist())
+            spanned = basis.tolist()
+            dual = np.array((fmpz_mat(periods) * basis.inv()).numer_denom()[0].transpose().tolist(), object)
+            dual = (dual % levels).astype(np.int64)
+        triangle = _hermite([row[::-1] for row in dual.tolist() + periods])
+        return np.array([[int(entry) for entry in row] for row in triangle.tolist()])[::-1, ::-1]
+
+    def coset_size(self) -> int:
+        """Return the number of points in the smallest coset of a subgroup that holds the runs."""
+        return math.prod(self.relation.diagonal().tolist())
+
+    def generating_words(self) -> dict[Word, Exact]:
+        """Return words that generate those that are constant on the runs, with their values."""
+        return self._with_values(self.relation[self.relation.diagonal() < self.factorial.levels])
+
+    def defining_words(self) -> dict[Word, Exact]:
+        """Return every word other than 1 that is constant on the runs, with its value."""
+        levels, number = self.factorial.levels, self.factorial.size // self.coset_size()
+        _require_words(number, "in the defining relation; give max_length, or use generating_words()")
+        require_memory(24 * number * len(levels), "the defining relation")
+        rows = np.zeros((1, len(levels)), np.int64)
+        for i, generator in enumerate(self.relation):
+            checkpoint()
+            multiples = np.outer(np.arange(levels[i] // generator[i]), generator)
+            if len(multiples) > 1:
+                rows = (multiples[:, None] + rows).reshape(-1, len(levels)) % levels
+        return self._with_values(rows[1:])
+
+    def _with_values(self, rows: Integers) -> dict[Word, Exact]:
+        levels = self.factorial.levels
+        order = math.lcm(*levels)
+        turns = [k * order // m for k, m in zip(self.logarithms[0].tolist(), levels, strict=True)]
+        phases = (rows @ transform.with_room(np.array(turns, object), sum(levels)) % order).tolist()
+        roots = {phase: exact_root(order, phase) for phase in set(phases)}
+        return _shortest_first(list(zip(self.factorial.words(rows), map(roots.__getitem__, phases), strict=True)))
+
+
+def _nonzero_rows(left: Integers, right: Integers, modulus: int) -> Integers:
+    """Return which rows of a product of non-negative matrices do not vanish modulo a number."""
+    exact_in_floats = transform.height(left) * transform.height(right) * len(right) < 2**53
+    right = (right[:, right.any(axis=0)]).astype(float if exact_in_floats else object)
+    step, found = max(1, ENTRIES_PER_BLOCK // len(right)), []
+    for start in range(0, len(left), step):
+        checkpoint()
+        found.append((left[start : start + step].astype(right.dtype) @ right % modulus != 0).any(axis=1))
+    return np.concatenate(found)
+
+
+def _hermite(rows: list[list[int]]) -> fmpz_mat:
+    """Return the square Hermite basis of a lattice of full rank."""
+    return fmpz_mat(fmpz_mat(rows).hnf().tolist()[: len(rows[0])])
+
+
+def _require_words(number: int, what: str) -> None:
+    if number > MAX_WORDS:
+        raise LimitExceeded(f"there are over {MAX_WORDS:,} words, which is the limit, {what}")
+
+
+def _shortest_first(pairs: list[tuple[Word, Exact]]) -> dict[Word, Exact]:
+    return dict(sorted(pairs, key=lambda pair: (-pair[0].length, pair[0]), reverse=True))
