@@ -208,11 +208,16 @@ class Factorial:
         return rf"$\text{{the }} {shape} \text{{ factorial in }} {names}$"
 
 
+def listed_names(factors: Iterable[str]) -> tuple[str, ...]:
+    """Return names that are given in a list, or in text with spaces between them."""
+    return tuple(map(str, factors.split() if isinstance(factors, str) else items_of(factors, "factors")))
+
+
 def factor_names(factors: Iterable[str] | None, count: int) -> tuple[str, ...]:
     """Return the checked names of `count` factors."""
     if factors is None:
         return tuple(f"x{i}" for i in range(1, count + 1))
-    names = tuple(map(str, factors.split() if isinstance(factors, str) else items_of(factors, "factors")))
+    names = listed_names(factors)
     if len(names) != count:
         raise InputError(f"there are {count} factors but {len(names)} names")
     for name, times in Counter(names).items():

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from algebra import InputError
-from models.designs.arguments import items_of
-from models.designs.factorial import factor_names
+from models.designs.factorial import factor_names, listed_names
 from models.designs.labels import Coded, Levels, declared_levels, require_runs, unknown_label
 from models.designs.transform import Integers
 from models.tables.columns import Column, note
@@ -41,14 +40,13 @@ def coded_records(
             "every name in the header is also a level of its column; "
             "the file needs one header line that names the factors, above the runs"
         )
-    counters = [c for c in columns if normal_name(c.name) in COUNT_NAMES and factors is None]
+    chosen = None if factors is None else listed_names(factors)
+    counters = [c for c in columns if normal_name(c.name) in COUNT_NAMES and c.name not in (chosen or ())]
     counter = _find(columns, count) if count is not None else next(iter(counters), None)
-    if factors is None:
+    if chosen is None:
         columns = _without_run_numbers([column for column in columns if column is not counter])
     else:
-        whole = isinstance(factors, str) and any(column.name == factors for column in columns)
-        names = [factors] if whole else factors.split() if isinstance(factors, str) else factors
-        columns = [_find(columns, name) for name in items_of(names, "factors")]
+        columns = [_find(columns, name) for name in chosen]
     require_runs(len(records), len(columns))
     runs, names, labels = _coded(columns, declared_levels(levels, [c.name for c in columns]), place)
     if counter is not None:
