@@ -297,7 +297,9 @@ class Design:
         return f"Design of {len(self):,} run{'s' * (len(self) > 1)} in {self._factorial.shape_text()}"
 
     def _rows(self) -> Iterator[list[str]]:
-        return ([labels[level] for labels, level in zip(self._labels, run, strict=True)] for run in self._runs)
+        return (
+            [labels[level] for labels, level in zip(self._labels, run, strict=True)] for run in self._runs
+        )
 
     def __repr__(self) -> str:
         return f"{self._title()}\n{display.text_table(self._rows(), self.factors)}"

@@ -88,6 +88,7 @@ def _over_factorial(points: Integers, counts: Integers, levels: Sequence[int]) -
         for j in range(axis, -1, -1):
             checkpoint()
             lines = powers[j].reshape(math.prod(levels[:axis]), count, -1)
-            contrasts = count * lines - sum(lines[:, [level]] for level in range(count))
-            powers[j + 1] += contrasts.reshape(levels)
+            totals = sum(lines[:, level : level + 1] for level in range(count))
+            powers[j + 1] += (count * lines - totals).reshape(levels)
+            lines[:] = totals
     return [int(with_room(power[tuple(points.T)], runs) @ counts) for power in powers]

@@ -76,7 +76,7 @@ def _without_run_numbers(columns: list[Column]) -> list[Column]:
     for column in columns:
         if column.name and not any(column is other for other in kept):
             note(f"the column {column.name!r} numbers the runs, and is not a factor of the design")
-    distinct = [column for column in kept if column.is_distinct and len(column.codes) > 2]
+    distinct = [column for column in kept if len(set(map(_key, column.labels))) == len(column.codes) > 2]
     if 0 < len(distinct) < len(kept):
         raise InputError(
             f"the column {distinct[0].name!r} differs in every row, as run numbers and responses do; "
@@ -103,7 +103,9 @@ def _coded_column(column: Column, given: Declared, place: Place) -> tuple[Intege
 
     for label in column.labels:
         if not label or (given is None and not column.declared and label.casefold() in MISSING):
-            raise InputError(f"{where(label)} has no level of {column.name}" + f" but {label!r}" * bool(label))
+            raise InputError(
+                f"{where(label)} has no level of {column.name}" + f" but {label!r}" * bool(label)
+            )
     if given is not None:
         listed = Column.of(column.name, pd.Series(list(given), dtype=object))
         labels = [listed.label(row) for row in range(len(given))]

@@ -25,7 +25,7 @@ def primitive_root_of_unity(order: int, prime: int) -> int:
 
 
 def zero_one_values(ideal: Ideal, forms: Integers, proof: bool) -> Integers:
-    """Return the forms' values, a row for each solution. A form is a row of its first variables' multiples."""
+    """Return the forms' values, a row for each solution. Each form lists multiples of the first variables."""
     ring, prime = ideal.ring, ideal.ring.characteristic
     if ideal.is_unit(proof=proof):
         return np.zeros((0, len(forms)), np.int64)

@@ -144,7 +144,9 @@ class CodedRuns:
         turns = [k * order // m for k, m in zip(self.logarithms[0].tolist(), levels, strict=True)]
         phases = (rows @ transform.with_room(np.array(turns, object), sum(levels)) % order).tolist()
         roots = {phase: exact_root(order, phase) for phase in set(phases)}
-        return _shortest_first(list(zip(self.factorial.words(rows), map(roots.__getitem__, phases), strict=True)))
+        return _shortest_first(
+            list(zip(self.factorial.words(rows), map(roots.__getitem__, phases), strict=True))
+        )
 
 
 def _nonzero_rows(left: Integers, right: Integers, modulus: int) -> Integers:

@@ -54,7 +54,7 @@ def _rows_of_text(text: str) -> list[list[Any]]:
 def _side(rows: list[list[Any]]) -> int:
     count = sum(map(len, rows))
     side = max(2, round(math.sqrt(math.sqrt(count)))) ** 2
-    if len(rows) > 1:  # a line may hold several rows, but not part of one
+    if count == side**2 or len(set(map(len, rows))) > 1:  # a line may hold several rows, but not part of one
         for index, row in enumerate(rows):
             if len(row) % side or not row:
                 raise InputError(f"row {index + 1} has {len(row)} cells, but a {side}x{side} grid has {side}")

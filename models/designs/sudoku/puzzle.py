@@ -92,7 +92,10 @@ class Sudoku:
 
     def point(self, row: int, column: int, symbol: int) -> tuple[int, ...]:
         """Return the levels of the six factors at which a cell holds a symbol."""
-        indices = *layout.cell_index((row, column), self.p), whole_number(symbol, "a symbol", 1, self.p**2) - 1
+        indices = (
+            *layout.cell_index((row, column), self.p),
+            whole_number(symbol, "a symbol", 1, self.p**2) - 1,
+        )
         return tuple(digit for index in indices for digit in divmod(index, self.p))
 
     def coefficient_system(self) -> CoefficientSystem:

@@ -40,7 +40,10 @@ def test_equal_numbers_print_hash_and_pickle_alike_in_any_field():
         y = x * z / z
         assert (y, hash(y), repr(y), y.order) == (x, hash(x), repr(x), x.order)
         assert pickle.loads(pickle.dumps(y)) == x
-        assert sum(c * roots.get(n.split("^")[0], 1) ** int((n + "^1").split("^")[1]) for c, n in x.summands()) == x
+        assert (
+            sum(c * roots.get(n.split("^")[0], 1) ** int((n + "^1").split("^")[1]) for c, n in x.summands())
+            == x
+        )
 
 
 def test_the_order_is_that_of_the_least_field():

@@ -26,7 +26,12 @@ def designs(levels, seed):
     rng = np.random.default_rng(seed)
     for coding in ["pm", "omega"] * 3:
         random = rng.integers(0, levels, (rng.integers(1, 20), len(levels)))
-        for runs in (random, coset(rng, levels), coset(rng, levels) * 2, coset(rng, levels) + coset(rng, levels)):
+        for runs in (
+            random,
+            coset(rng, levels),
+            coset(rng, levels) * 2,
+            coset(rng, levels) + coset(rng, levels),
+        ):
             yield Design(runs, levels, coding=coding)
 
 
@@ -81,7 +86,9 @@ def test_aliases_are_the_inner_products_of_words(levels):
 def test_both_routes_to_the_pattern_agree_across_blocks(monkeypatch):
     monkeypatch.setattr(patterns, "PAIRS_PER_BLOCK", 5000)
     levels = (2, 3, 3, 4, 2, 5)
-    points, counts = np.unique(np.random.default_rng(4).integers(0, levels, (600, 6)), axis=0, return_counts=True)
+    points, counts = np.unique(
+        np.random.default_rng(4).integers(0, levels, (600, 6)), axis=0, return_counts=True
+    )
     for scale in (1, 100_000):
         arguments = points, counts * scale, levels
         assert patterns._over_pairs(*arguments) == patterns._over_factorial(*arguments)

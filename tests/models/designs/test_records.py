@@ -68,13 +68,18 @@ def test_declared_levels_set_the_order_and_may_go_unused():
 
 
 def test_arrays_lists_and_frames_agree():
-    sources = [np.array(HALF, np.uint8), np.array(HALF, float), pd.DataFrame(HALF, columns=["x1", "x2", "x3"])]
+    sources = [
+        np.array(HALF, np.uint8),
+        np.array(HALF, float),
+        pd.DataFrame(HALF, columns=["x1", "x2", "x3"]),
+    ]
     assert {Design(source) for source in sources} == {Design(reversed(HALF))}
     assert Design(np.array(HALF, bool)).runs.tolist() == Design(np.array(HALF) / 8).runs.tolist() == HALF
 
 
 @pytest.mark.parametrize(
-    "runs", [[], [[]], [1, 2], [[0, 1], [0]], "design.csv", [[0, None], [1, 1]], [[np.nan]], [[[0]]], {"A": [0]}, 3]
+    "runs",
+    [[], [[]], [1, 2], [[0, 1], [0]], "design.csv", [[0, None], [1, 1]], [[np.nan]], [[[0]]], {"A": [0]}, 3],
 )
 def test_bad_arrays_are_refused(runs):
     with pytest.raises(InputError):

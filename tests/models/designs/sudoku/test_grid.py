@@ -88,7 +88,9 @@ def test_any_text_gives_a_grid_or_our_own_error():
         text = list(rng.choice(samples))
         for _ in range(rng.randrange(4)):
             start = rng.randrange(len(text) + 1)
-            text[start : start + rng.choice([0, 1, 1, 1, 7])] = rng.choices(pieces, k=rng.choice([0, 1, 1, 5]))
+            text[start : start + rng.choice([0, 1, 1, 1, 7])] = rng.choices(
+                pieces, k=rng.choice([0, 1, 1, 5])
+            )
         text = "".join(text if rng.random() < 0.9 else rng.choices(pieces, k=rng.choice([0, 1, 16, 25, 81])))
         try:
             grid = Grid(text, rng.choice([None] * 8 + ["0123", "", "AF"]))
@@ -103,7 +105,27 @@ def test_any_text_gives_a_grid_or_our_own_error():
 
 def test_any_nested_list_gives_a_grid_or_our_own_error():
     rng, accepted = random.Random(2), 0
-    pieces = [0, 4, 5, -1, 2.0, 2.5, np.nan, np.inf, 10**400, 1j, True, None, "", "3", "abc", b"1", [], [1], {}]
+    pieces = [
+        0,
+        4,
+        5,
+        -1,
+        2.0,
+        2.5,
+        np.nan,
+        np.inf,
+        10**400,
+        1j,
+        True,
+        None,
+        "",
+        "3",
+        "abc",
+        b"1",
+        [],
+        [1],
+        {},
+    ]
     pieces += [np.zeros(2), np.array(1), np.zeros((4, 4))]
     for _ in range(3000):
         rows = [list(row) for row in CELLS]

@@ -47,7 +47,9 @@ def test_the_coefficient_test_says_whether_the_result_is_a_sudoku(seeded_grid, p
 
 
 def test_validity_can_ask_for_a_symmetry():
-    assert {move.is_valid(EXAMPLE, "locations") == move(EXAMPLE).is_sudoku("locations") for move in all_moves(2)} == {True}
+    assert {
+        move.is_valid(EXAMPLE, "locations") == move(EXAMPLE).is_sudoku("locations") for move in all_moves(2)
+    } == {True}
     assert not Exchange("rows", 1, 2).is_valid(EXAMPLE, "locations")
 
 

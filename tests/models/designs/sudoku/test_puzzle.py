@@ -61,7 +61,9 @@ def test_a_nine_by_nine_grid_is_a_zero_of_its_ideal(seeded_grid):
 
     def values(grid, generators):
         f = grid.indicator()
-        coordinates = [(f.coefficient(w) * root_of_unity(1)).coordinates(3) for w in system.unknowns().values()]
+        coordinates = [
+            (f.coefficient(w) * root_of_unity(1)).coordinates(3) for w in system.unknowns().values()
+        ]
         point = [int(729 * (a + b * root)) * pow(729, -1, prime) % prime for a, b in coordinates] + [root]
         return [Fraction(g.evaluate(point)).numerator % prime for g in generators]
 
