@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from algebra import InputError, LimitExceeded
+from algebra import InputError
 from algebra.runtime import checkpoint, require_memory
 from models.designs import patterns
 from models.designs.arguments import whole_number
@@ -20,8 +20,6 @@ from models.designs.polynomial import FactorialPolynomial
 from models.designs.transform import Integers
 from models.designs.words import CodedRuns
 from models.tables import Table, display
-
-MAX_RELATION_FACTORS = 256
 
 
 class Design:
@@ -209,7 +207,7 @@ class Design:
         """
         if max_length is not None:
             words = self._coded.correlations(self._factorial.word({}), self._length(max_length))
-        elif self._has_relation():
+        elif self.is_regular():
             return {word: value.conjugate() for word, value in self.defining_words().items()}
         else:
             words = (self.indicator() * Fraction(self._factorial.size, len(self))).terms()
@@ -217,38 +215,28 @@ class Design:
 
     def word_counts(self) -> tuple[int, ...]:
         """Return the numbers of the indicator's words with 1, ..., k factors, whatever their coefficients."""
-        if self._has_relation():
+        if self.is_regular():
             return tuple(map(int, self._pattern[1:]))
         return self.indicator().word_counts()
-
-    def _has_relation(self) -> bool:
-        return len(self.levels) <= MAX_RELATION_FACTORS and self.is_regular()
 
     def _length(self, max_length: int) -> int:
         return min(whole_number(max_length, "max_length", least=0), len(self.levels))
 
-    def _relation(self) -> CodedRuns:
-        if len(self.levels) > MAX_RELATION_FACTORS:
-            raise LimitExceeded(f"defining relations are found for at most {MAX_RELATION_FACTORS} factors")
-        return self._coded
-
     def is_regular(self) -> bool:
         """Return whether the runs are a coset of a subgroup of the coded factorial, equally replicated."""
         counts = self._coded.counts
-        if counts.min() < counts.max() or self._factorial.size % len(counts):
-            return False
-        return self._relation().coset_size() == len(counts)
+        return bool(counts.min() == counts.max()) and self._coded.is_coset
 
     def defining_words(self, max_length: int | None = None) -> dict[Word, Exact]:
         """Return the words other than 1 that are constant on the runs, with their values, shortest first."""
         if max_length is None:
-            return self._relation().defining_words()
+            return self._coded.defining_words()
         words = self.words(max_length).items()
         return {word: mean.conjugate() for word, mean in words if mean * mean.conjugate() == 1}
 
     def generating_words(self) -> dict[Word, Exact]:
         """Return words whose products are the defining words, each ending at a different factor."""
-        return self._relation().generating_words()
+        return self._coded.generating_words()
 
     def aliasing(self, first: WordLike, second: WordLike) -> Exact:
         """Return the mean over the runs of the first word times the conjugate of the second.

@@ -22,6 +22,7 @@ CODINGS = ("pm", "omega")
 MAX_FACTORS = 10_000
 MAX_ENTRIES = 2**25  # of a polynomial: the factorial's points times the order of its roots of unity
 MAX_AXES = 30
+MAX_POLYNOMIAL_LEVELS = 256  # the transform along a factor is quadratic in its levels
 WORDS_PER_CHECKPOINT = 4096
 
 WordLike = str | Sequence[int] | Mapping[str, int]
@@ -115,10 +116,12 @@ class Factorial:
 
     def require_polynomials(self) -> None:
         """Raise `LimitExceeded` unless a polynomial on the factorial is small enough to write out."""
-        if self.size * self.order > MAX_ENTRIES or len(self.levels) > MAX_AXES:
+        crowded = len(self.levels) > MAX_AXES or max(self.levels) > MAX_POLYNOMIAL_LEVELS
+        if crowded or self.size * self.order > MAX_ENTRIES:
             raise LimitExceeded(
                 f"a polynomial on the {self.shape_text()} factorial is too large to write out: the points "
-                f"times the order of the roots of unity may be at most 2^25, in {MAX_AXES} factors. "
+                f"times the order of the roots of unity may be at most 2^25, in {MAX_AXES} factors of "
+                f"{MAX_POLYNOMIAL_LEVELS} levels. "
                 "Design.words(max_length) and Design.word_length_pattern() do not need it"
             )
 

@@ -48,7 +48,14 @@ def coded_records(
     else:
         columns = [_find(columns, name) for name in chosen]
     require_runs(len(records), len(columns))
-    runs, names, labels = _coded(columns, declared_levels(levels, [c.name for c in columns]), place)
+    declared = declared_levels(levels, [column.name for column in columns])
+    for column, given in zip(columns, declared, strict=True):
+        if given is None and records.attrs.get("separator", ",") != ",":
+            _require_plain_order(column)
+    runs, names, labels = _coded(columns, declared, place)
+    for name, found, given in zip(names, labels, declared, strict=True):
+        if len(found) == 1 < len(runs) and given is None and chosen is None:
+            note(f"the column {name!r} is read as a factor with one level; factors= can leave it out")
     if counter is not None:
         times = counter.counts(place, None)
         require_runs(sum(times.tolist()), len(columns))
@@ -83,6 +90,17 @@ def _without_run_numbers(columns: list[Column]) -> list[Column]:
             "name the columns that are factors with factors="
         )
     return kept
+
+
+def _require_plain_order(column: Column) -> None:
+    """Refuse levels whose order depends on whether 1.200 or 1,200 is over a thousand."""
+    readings = [[read_number(label, mark) or 0 for label in column.labels] for mark in ",."]
+    if not np.array_equal(*(np.unique(reading, return_inverse=True)[1] for reading in readings)):
+        label = next(label for label, a, b in zip(column.labels, *readings, strict=True) if a != b)
+        raise InputError(
+            f"{label!r} in {column.name} may be a decimal or have its thousands marked, and the order of the "
+            "levels depends on which; list them in order, as they are written, in levels="
+        )
 
 
 def _coded(columns: Sequence[Column], declared: Sequence[Declared], place: Place) -> Coded:

@@ -97,17 +97,21 @@ def fourier(array: Integers, axes: Sequence[int], sign: int) -> Integers:
             np.add(lines[:, :, 0], lines[:, :, 1], out=array[:, :, 0])
             np.subtract(lines[:, :, 0], lines[:, :, 1], out=array[:, :, 1])
         elif count > 2:
-            array = _rotated_sums(widened(lines, math.lcm(len(lines), count)), sign)
+            array = _rotated_sums(lines, sign)
     return array.reshape(len(array), *shape)
 
 
 def _rotated_sums(lines: Integers, sign: int) -> Integers:
-    width, before, count, after = lines.shape
-    slots, turns = np.arange(width)[:, None], np.arange(count) * (sign * width // count)
+    given, before, count, after = lines.shape
+    width, exponents = math.lcm(given, count), np.arange(count)
+    slots, turns = np.arange(0, width, width // given)[:, None], exponents * (sign * width // count)
     sums = np.zeros((width, count, before, after), lines.dtype)
     for k in range(count):
         checkpoint()
-        sums += np.ascontiguousarray(lines[:, :, k])[(slots - k * turns) % width]
+        if given == width:
+            sums += np.ascontiguousarray(lines[:, :, k])[(slots - k * turns) % width]
+        else:  # most slots of the wider array would be zero, so send the others to their places
+            sums[(slots + k * turns) % width, exponents] += lines[:, None, :, k]
     return sums.transpose(0, 2, 1, 3)
 
 

@@ -11,17 +11,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from flint import fmpz_mat, fmpz_poly
+from flint import fmpz_poly
 
 from algebra import LimitExceeded
-from algebra.runtime import checkpoint, progress, require_memory
+from algebra.runtime import progress
 from models.designs import transform
 from models.designs.cyclotomic import Exact, cyclotomic_polynomial, exact_root
 from models.designs.factorial import Factorial, Word
+from models.designs.relation import ENTRIES_PER_BLOCK, Relation
 from models.designs.transform import Integers
 
 MAX_WORDS = 2**22
-ENTRIES_PER_BLOCK = 2**19
+SAMPLE = 32  # runs that restrict the relation between two passes over all the runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,53 +91,37 @@ class CodedRuns:
                 for index, counts in enumerate(kinds.tolist()):
                     yield supports[kind.ravel() == index], counts
 
+    def _relations(self) -> Iterator[Relation]:
+        """Yield ever smaller groups of words, ending with those that are constant on the runs."""
+        relation = Relation(self.factorial.levels)
+        differences = (self.logarithms - self.logarithms[0]) % self.factorial.levels
+        while len(differences := differences[relation.unfit(differences)]):
+            for difference in differences[np.random.default_rng().permutation(len(differences))[:SAMPLE]]:
+                relation.restrict(difference)
+                yield relation
+        yield relation
+
     @cached_property
-    def relation(self) -> Integers:
-        """A triangular basis of the lattice of the exponents of words that are constant on the runs.
+    def relation(self) -> Relation:
+        """The words that are constant on the runs."""
+        *_, relation = self._relations()
+        return relation
 
-        Row i ends at factor i, in a divisor of its number of levels. The lattice is the dual of that of
-        the differences of runs, which grows by runs that the words so far do not fit.
-        """
-        levels = self.factorial.levels
-        order = math.lcm(*levels)
-        scales = transform.with_room(np.array([order // m for m in levels], object), max(levels) ** 2)
-        differences = (self.logarithms - self.logarithms[0]) % levels
-        periods: list[list[int]] = np.diag(levels).tolist()
-        spanned, dual = periods, np.identity(len(levels), np.int64)
-        while True:
-            checkpoint()
-            unfit = _nonzero_rows(differences, (dual * scales).T, order)
-            differences = differences[unfit]
-            if not len(differences):
-                break
-            sample = np.random.default_rng().permutation(len(differences))[: len(levels) + 8]
-            basis = _hermite(spanned + differences[sample].tolist())
-            spanned = basis.tolist()
-            dual = np.array((fmpz_mat(periods) * basis.inv()).numer_denom()[0].transpose().tolist(), object)
-            dual = (dual % levels).astype(np.int64)
-        triangle = _hermite([row[::-1] for row in dual.tolist() + periods])
-        return np.array([[int(entry) for entry in row] for row in triangle.tolist()])[::-1, ::-1]
-
-    def coset_size(self) -> int:
-        """Return the number of points in the smallest coset of a subgroup that holds the runs."""
-        return math.prod(self.relation.diagonal().tolist())
+    @cached_property
+    def is_coset(self) -> bool:
+        """Whether the distinct runs are a coset of a subgroup."""
+        runs = len(self.counts)
+        return self.factorial.size % runs == 0 and all(r.index <= runs for r in self._relations())
 
     def generating_words(self) -> dict[Word, Exact]:
         """Return words that generate those that are constant on the runs, with their values."""
-        return self._with_values(self.relation[self.relation.diagonal() < self.factorial.levels])
+        return self._with_values(self.relation.generators())
 
     def defining_words(self) -> dict[Word, Exact]:
         """Return every word other than 1 that is constant on the runs, with its value."""
-        levels, number = self.factorial.levels, self.factorial.size // self.coset_size()
+        number = self.factorial.size // self.relation.index
         _require_words(number, "in the defining relation; give max_length, or use generating_words()")
-        require_memory(24 * number * len(levels), "the defining relation")
-        rows = np.zeros((1, len(levels)), np.int64)
-        for i, generator in enumerate(self.relation):
-            checkpoint()
-            multiples = np.outer(np.arange(levels[i] // generator[i]), generator)
-            if len(multiples) > 1:
-                rows = (multiples[:, None] + rows).reshape(-1, len(levels)) % levels
-        return self._with_values(rows[1:])
+        return self._with_values(self.relation.elements()[1:])
 
     def _with_values(self, rows: Integers) -> dict[Word, Exact]:
         levels = self.factorial.levels
@@ -147,22 +132,6 @@ class CodedRuns:
         return _shortest_first(
             list(zip(self.factorial.words(rows), map(roots.__getitem__, phases), strict=True))
         )
-
-
-def _nonzero_rows(left: Integers, right: Integers, modulus: int) -> Integers:
-    """Return which rows of a product of non-negative matrices do not vanish modulo a number."""
-    exact_in_floats = transform.height(left) * transform.height(right) * len(right) < 2**53
-    right = (right[:, right.any(axis=0)]).astype(float if exact_in_floats else object)
-    step, found = max(1, ENTRIES_PER_BLOCK // len(right)), []
-    for start in range(0, len(left), step):
-        checkpoint()
-        found.append((left[start : start + step].astype(right.dtype) @ right % modulus != 0).any(axis=1))
-    return np.concatenate(found)
-
-
-def _hermite(rows: list[list[int]]) -> fmpz_mat:
-    """Return the square Hermite basis of a lattice of full rank."""
-    return fmpz_mat(fmpz_mat(rows).hnf().tolist()[: len(rows[0])])
 
 
 def _require_words(number: int, what: str) -> None:

@@ -65,14 +65,13 @@ def _sum_of_12_8(grid: Grid, move: Exchange) -> Terms:
 @claim(
     "prop12.8",
     where="Prop 12.8",
-    printed={kind: {2} for kind in FACTORS_OF},
-    expected={kind: {1} if kind in ("bands", "stacks") else {2} for kind in FACTORS_OF},
-    verdict="misprint",
-    note="It holds as stated, for symbols, and for rows and columns. For bands and stacks the factor is 1/p. "
-    "In the proof, the inner sum is over alpha_s. Checked for every exchange on 42 4x4 grids and a 9x9 grid.",
+    printed={"symbols": {2}},
+    expected={"symbols": {2}, "rows": {2}, "columns": {2}, "bands": {1}, "stacks": {1}},
+    note="It holds for rows and columns too; for bands and stacks the factor is 1/p. In the proof, the inner "
+    "sum is over alpha_s. Checked for every exchange on 42 4x4 grids and on a 9x9 grid.",
 )
 def powers_of_p() -> dict[str, set[int | None]]:
-    """The coefficients of an exchange are -conj(e) times the sum of b e, divided by this power of p."""
+    """An exchange of symbols has the coefficients -conj(e) sum(b e), divided by this power of p."""
     powers: dict[str, set[int | None]] = defaultdict(set)
     for grid in [*all_grids()[::7], Grid(NINE_BY_NINE)]:
         for move in exchanges(grid.p):

@@ -99,26 +99,25 @@ class Grid:
         table[tuple(self.points().T)] = 1
         return FactorialPolynomial.from_values(layout.sudoku_factorial(self.p, coding), table)
 
-    def _repeats(self, points: Integers, fixed: tuple[int, int]) -> tuple[Integers, Integers]:
-        """Return a number for the region and symbol of each point, and the numbers that repeat."""
-        keys = points[:, fixed + layout.SYMBOL] @ self.p ** np.arange(3, -1, -1)
-        return keys, np.flatnonzero(np.bincount(keys) > 1)
+    def _keys(self, fixed: tuple[int, int]) -> Integers:
+        """Return for each cell one number made of its region and its symbol."""
+        return layout.region_numbers(self.p, fixed) * (self._cells.shape[0] + 1) + self._cells
 
     def clashes(self, symmetry: str | Iterable[str] = ()) -> list[str]:
         """Describe each repeat of a symbol in a row, a column, a box or a region of the `symmetry` given."""
-        points, cells, found = self.points(), np.argwhere(self._cells) + 1, []
+        found = []
         for kind, fixed in layout.regions(symmetry).items():
-            keys, repeated = self._repeats(points, fixed)
-            for key in repeated.tolist():
-                region, symbol = divmod(key, self.p**2)
-                places = " and ".join(str(tuple(cell)) for cell in cells[keys == key].tolist())
-                found.append(f"{_ONE_REGION.get(kind, kind[:-1])} {region + 1} has {symbol + 1} at {places}")
+            keys = self._keys(fixed)
+            for key in np.flatnonzero(np.bincount(keys[self._cells > 0]) > 1).tolist():
+                region, symbol = divmod(key, self.p**2 + 1)
+                places = " and ".join(str(tuple(cell)) for cell in (np.argwhere(keys == key) + 1).tolist())
+                found.append(f"{_ONE_REGION.get(kind, kind[:-1])} {region + 1} has {symbol} at {places}")
         return found
 
     def is_sudoku(self, symmetry: str | Iterable[str] = ()) -> bool:
         """Return whether the grid is full and obeys the rules, and the `symmetry` conditions given."""
-        points, kinds = self.points(), layout.regions(symmetry).values()
-        return bool(self._cells.all()) and not any(len(self._repeats(points, fixed)[1]) for fixed in kinds)
+        tallies = (np.bincount(self._keys(fixed).ravel()) for fixed in layout.regions(symmetry).values())
+        return bool(self._cells.all()) and all(np.count_nonzero(t) == self._cells.size for t in tallies)
 
     def symmetries(self) -> tuple[str, ...]:
         """Return the symmetry conditions that the grid meets, as a sudoku."""

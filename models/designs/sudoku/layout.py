@@ -7,9 +7,12 @@ R1 is then the band, C1 the stack, and (R1, C1) the box.
 from collections.abc import Iterable
 from functools import lru_cache
 
+import numpy as np
+
 from algebra import InputError, LimitExceeded
 from models.designs.arguments import items_of, whole_number
 from models.designs.factorial import Factorial
+from models.designs.transform import Integers
 
 FACTORS = ("R1", "R2", "C1", "C2", "S1", "S2")
 MAX_BOX_SIDE = 8
@@ -48,6 +51,13 @@ def symmetry_names(symmetry: str | Iterable[str]) -> tuple[str, ...]:
 def regions(symmetry: str | Iterable[str] = ()) -> dict[str, tuple[int, int]]:
     """Return the kinds of region of a sudoku with some symmetry conditions."""
     return REGIONS | {name: SYMMETRIES[name] for name in symmetry_names(symmetry)}
+
+
+@lru_cache(maxsize=64)
+def region_numbers(p: int, fixed: tuple[int, int]) -> Integers:
+    """Return for each cell the number, from 0, of its region of one kind."""
+    levels = np.indices([p] * 4).reshape(4, p * p, p * p)
+    return np.asarray(p * levels[fixed[0]] + levels[fixed[1]])
 
 
 def margins(symmetry: str | Iterable[str] = ()) -> list[tuple[int, ...]]:

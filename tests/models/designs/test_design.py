@@ -107,6 +107,26 @@ def test_a_design_with_forty_factors_needs_no_factorial():
             call()
 
 
+@pytest.mark.parametrize("levels", [(4, 8, 2, 8), (6, 12, 9, 4), (10, 15, 6)])
+def test_generating_words_are_unique_and_generate_the_constant_words(levels):
+    rng = np.random.default_rng(7)
+    everything = np.array(list(np.ndindex(levels)))
+    for _ in range(30):
+        runs = rng.integers(0, levels, (rng.integers(1, 5), len(levels))) * rng.integers(1, 4) % levels
+        design = Design(runs, levels, coding="omega")
+        phases = (everything * (360 // np.array(levels))) @ (runs - runs[0]).T % 360
+        constant = set(map(tuple, everything[~phases.any(axis=1)].tolist()))
+        assert {(0,) * len(levels), *design.defining_words()} == constant
+        assert design.generating_words() == Design(runs[::-1], levels, coding="omega").generating_words()
+
+
+def test_levels_with_a_huge_common_multiple_do_not_overflow():
+    levels = [2, 2, *(p for p in range(3, 80) if all(p % q for q in range(2, p)))]
+    design = Design([[0] * len(levels), [1, 1] + [0] * (len(levels) - 2)], levels)
+    assert design.is_regular() and len(design.generating_words()) == len(levels) - 1
+    assert sum(design.word_length_pattern()) == math.prod(levels) // 2
+
+
 def test_a_three_level_fraction_has_its_defining_relation():
     design = Design([(a, b, (a + b + 1) % 3) for a in range(3) for b in range(3)], factors="A B C")
     assert design.defining_words() == {(1, 1, 2): root_of_unity(3, 2), (2, 2, 1): root_of_unity(3)}

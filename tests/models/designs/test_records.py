@@ -33,6 +33,8 @@ def test_usual_spellings_give_the_same_runs(text):
 def test_run_numbers_responses_and_counts_are_not_factors():
     with pytest.warns(UserWarning, match="numbers the runs"):
         assert read("Run,A,B\n1,0,0\n2,0,1\n3,1,1\n").factors == ("A", "B")
+    with pytest.warns(UserWarning, match="'note' is read as a factor with one level"):
+        assert read("A,note\n0,x\n1,x\n0,x\n").levels == (2, 1)
     measured = "A,B,yield\n0,0,3.2\n0,1,4.1\n1,1,2.7\n"
     with pytest.raises(InputError, match=r"'yield' differs in every row.*factors="):
         read(measured)
@@ -49,6 +51,7 @@ def test_run_numbers_responses_and_counts_are_not_factors():
         ("A,B\nx,p\nx,NA\ny,p\ny,q\n", "line 3 has no level of B but 'NA'"),
         ("A,B\n0,0\n0,1\n1,l\n1,0\n", "'l' in line 4"),
         ("A,B\nlow,0\nLow,1\nhigh,0\nhigh,1\n", r"'Low' \(line 3\)"),
+        ("A;B\n900;0\n900;1\n1.200;0\n1.200;1\n", "'1.200' in A may be a decimal"),
         ("1,2\n1,1\n2,1\n2,2\n", "header"),
         ("A,B\n0,0\n0,1\n1,0\n1,1\n0,0\n1,1\nTotal,3\n", "'Total' in line 8"),
     ],

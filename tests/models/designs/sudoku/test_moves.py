@@ -47,10 +47,8 @@ def test_the_coefficient_test_says_whether_the_result_is_a_sudoku(seeded_grid, p
 
 
 def test_validity_can_ask_for_a_symmetry():
-    assert {
-        move.is_valid(EXAMPLE, "locations") == move(EXAMPLE).is_sudoku("locations") for move in all_moves(2)
-    } == {True}
-    assert not Exchange("rows", 1, 2).is_valid(EXAMPLE, "locations")
+    outcomes = {(m.is_valid(EXAMPLE, "locations"), m(EXAMPLE).is_sudoku("locations")) for m in all_moves(2)}
+    assert outcomes == {(True, True), (False, False)}
 
 
 @pytest.mark.parametrize("p", [2, 3])
