@@ -4,15 +4,13 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
+from algebra import LimitExceeded
 from models.bounds import count_tables, list_tables
 from models.designs.arguments import whole_number
 from models.designs.design import Design
-from models.designs.factorial import Factorial
-from models.designs.transform import Integers
+from models.designs.factorial import MAX_AXES, Factorial
 
-Margins = dict[tuple[int, ...], Integers]
+MAX_POINTS = 2**16
 
 
 def orthogonal_arrays(
@@ -48,19 +46,14 @@ def count_orthogonal_arrays(
     return 0 if margins is None else count_tables(None, margins, shape=factorial.levels, capacities=capacity)
 
 
-def _margins(factorial: Factorial, runs: int, strength: int) -> Margins | None:
-    factorial.require_polynomials()
-    axes = range(len(factorial.levels))
-    sets = itertools.combinations(axes, whole_number(strength, "the strength", 0, len(axes)))
-    return uniform_margins(factorial, whole_number(runs, "the number of runs", least=1), sets)
-
-
-def uniform_margins(factorial: Factorial, runs: int, sets: Iterable[tuple[int, ...]]) -> Margins | None:
-    """Return constant margins on sets of factors, or None if the runs cannot be shared out equally."""
+def _margins(factorial: Factorial, runs: int, strength: int) -> dict[tuple[int, ...], int] | None:
+    """Return the entry of each margin, or None if the runs cannot be shared out equally."""
+    runs, axes = whole_number(runs, "the number of runs", least=1), range(len(factorial.levels))
+    if factorial.size > MAX_POINTS or len(axes) > MAX_AXES:
+        raise LimitExceeded(f"the search takes factorials of up to 2^16 points, not {factorial.shape_text()}")
     margins = {}
-    for axes in sets:
-        shape = [factorial.levels[axis] for axis in axes]
-        if runs % math.prod(shape):
+    for chosen in itertools.combinations(axes, whole_number(strength, "the strength", 0, len(axes))):
+        margins[chosen], rest = divmod(runs, math.prod(factorial.levels[axis] for axis in chosen))
+        if rest:
             return None
-        margins[axes] = np.full(shape, runs // math.prod(shape))
     return margins

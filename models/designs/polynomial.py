@@ -80,7 +80,7 @@ class FactorialPolynomial:
     @classmethod
     def _interpolate(cls, factorial: Factorial, values: Integers, denominator: int) -> FactorialPolynomial:
         """Return the polynomial with a cyclic array of values, indexed by levels."""
-        values = np.flip(values, [axis + 1 for axis in factorial.reversed_axes])
+        values = np.flip(values, tuple(axis + 1 for axis in factorial.reversed_axes))
         sums = transform.fourier(values, range(len(factorial.levels)), -1)
         return cls._of(factorial, transform.reduced(sums, factorial.order), denominator * factorial.size)
 
@@ -114,7 +114,7 @@ class FactorialPolynomial:
         """The numerators of the values, reduced and indexed by levels."""
         order, axes = self.factorial.order, range(len(self.factorial.levels))
         sums = transform.reduced(transform.fourier(transform.cyclic(self._numerators, order), axes, 1), order)
-        return np.flip(sums, [axis + 1 for axis in self.factorial.reversed_axes])
+        return np.flip(sums, tuple(axis + 1 for axis in self.factorial.reversed_axes))
 
     def _numbers(self, columns: Integers) -> list[Exact]:
         return transform.exact_numbers(columns, self.factorial.order, self._denominator)
@@ -188,7 +188,7 @@ class FactorialPolynomial:
         """Return the same function of the levels under another coding."""
         factorial, numerators = self.factorial.with_coding(coding), self._numerators.copy()
         for axis in set(factorial.reversed_axes) ^ set(self.factorial.reversed_axes):
-            numerators[*[slice(None)] * (axis + 1), 1] *= -1
+            numerators.swapaxes(0, axis + 1)[1] *= -1
         return self._of(factorial, numerators, self._denominator)
 
     def to_polynomial(self) -> Polynomial:

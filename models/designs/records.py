@@ -94,7 +94,7 @@ def _without_run_numbers(columns: list[Column]) -> list[Column]:
 
 def _require_plain_order(column: Column) -> None:
     """Refuse levels whose order depends on whether 1.200 or 1,200 is over a thousand."""
-    readings = [[read_number(label, mark) or 0 for label in column.labels] for mark in ",."]
+    readings = [np.array([read_number(label, mark) or 0 for label in column.labels]) for mark in ",."]
     if not np.array_equal(*(np.unique(reading, return_inverse=True)[1] for reading in readings)):
         label = next(label for label, a, b in zip(column.labels, *readings, strict=True) if a != b)
         raise InputError(

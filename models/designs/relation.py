@@ -69,7 +69,7 @@ class Relation:
             rows[later] = (
                 rows[later] - np.outer(rows[later, i] // self.steps[i], rows[position])
             ) % self.levels
-        return rows
+        return np.asarray(rows)
 
     def elements(self) -> Integers:
         """Return every word, with 1 first."""

@@ -228,7 +228,7 @@ class CoefficientSystem:
             image += image.ring.ideal([image.ring.gens[-1] - pow(root, order // self._order(), prime)])
         forms = np.array([pow(root, k, prime) for k in range(order)])[phases]
         rows = sorted(zero_one_values(image, forms, proof).tolist(), reverse=True)
-        designs = []
+        designs: list[Design] = []
         with progress("checking solutions") as report:
             for row in filter(any, rows):
                 report(f"{len(designs):,} of {len(rows):,}")

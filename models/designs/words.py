@@ -61,7 +61,8 @@ class CodedRuns:
         by_length = math.prod((fmpz_poly([1, m - 1]) for m in levels), start=fmpz_poly([1]))
         _require_words(sum(int(by_length[j]) for j in range(max_length + 1)), "to examine")
         target_order, target_phases = self._phases(target)
-        columns, found = np.ascontiguousarray(self.logarithms.T), []
+        columns = np.ascontiguousarray(self.logarithms.T)
+        found: list[tuple[Word, Exact]] = []
         with progress("words") as report:
             for supports, counts in self._supports(max_length, target_order):
                 order = math.lcm(target_order, *counts)

@@ -81,7 +81,7 @@ class Grid:
         return int(self._cells[layout.cell_index(cell, self.p)])
 
     def __iter__(self) -> Iterator[list[int]]:
-        return iter(self._cells.tolist())
+        yield from self._cells.tolist()
 
     def points(self) -> Integers:
         """Return the levels of R1, R2, C1, C2, S1 and S2, with a row for each filled cell."""
@@ -101,7 +101,7 @@ class Grid:
 
     def _keys(self, fixed: tuple[int, int]) -> Integers:
         """Return for each cell one number made of its region and its symbol."""
-        return layout.region_numbers(self.p, fixed) * (self._cells.shape[0] + 1) + self._cells
+        return np.asarray(layout.region_numbers(self.p, fixed) * (len(self._cells) + 1) + self._cells)
 
     def clashes(self, symmetry: str | Iterable[str] = ()) -> list[str]:
         """Describe each repeat of a symbol in a row, a column, a box or a region of the `symmetry` given."""

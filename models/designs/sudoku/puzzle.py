@@ -116,9 +116,8 @@ class Sudoku:
         return self.coefficient_system().is_satisfied_by(polynomial)
 
     def _table_problem(self) -> dict[str, Any]:
-        ones = np.ones([self.p] * 4, np.int64)
         return {
-            "margins": dict.fromkeys(layout.margins(self._symmetry), ones),
+            "margins": dict.fromkeys(layout.margins(self._symmetry), 1),
             "shape": self._factorial.levels,
             "capacities": 1,
             "known": dict.fromkeys(map(tuple, self._clues.points().tolist()), 1),
