@@ -5,17 +5,21 @@ from __future__ import annotations
 import cmath
 import math
 import numbers
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
 
 from algebra import InputError, LimitExceeded, rational
+from algebra.runtime import checkpoint
 from models.designs.arguments import whole_number
 
 MAX_ORDER = 10_000
+MAX_BITS = 2**16
+
+T = TypeVar("T")
 
 
 class Cyclotomic:
@@ -139,14 +143,15 @@ class Cyclotomic:
 
     def __pow__(self, exponent: int) -> Cyclotomic:
         exponent = whole_number(exponent, "an exponent")
-        base, power = self, self._of(self._order, fmpq_poly([1]))
+        base = self
         if exponent < 0:
             if not self:
                 raise ZeroDivisionError("division by zero")
             base = self._of(self._order, self._residue.xgcd(cyclotomic_polynomial(self._order))[1])
-        for bit in f"{abs(exponent):b}":
-            power = power * power * base if bit == "1" else power * power
-        return power
+        return bounded_power(base, abs(exponent), as_cyclotomic(1), Cyclotomic._bits)
+
+    def _bits(self) -> int:
+        return int(max(self._residue.numer().height_bits(), self._residue.denom().bit_length()))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Cyclotomic):
@@ -234,6 +239,17 @@ def cyclotomic_polynomial(order: int) -> Any:
     if order > MAX_ORDER:
         raise LimitExceeded(f"roots of unity of order {order:,} are needed; the limit is {MAX_ORDER:,}")
     return fmpq_poly(fmpz_poly.cyclotomic(order))
+
+
+def bounded_power(base: T, exponent: int, one: T, bits: Callable[[T], int]) -> T:
+    """Return a power by repeated squaring; `bits` gives the size of the integers in a value."""
+    result: Any = one
+    for digit in f"{exponent:b}":
+        checkpoint()
+        if bits(result) > MAX_BITS // 2:
+            raise LimitExceeded(f"the power has coefficients of over {MAX_BITS:,} bits, which is the limit")
+        result = result * result * base if digit == "1" else result * result
+    return cast(T, result)
 
 
 def root_name(order: int) -> str:

@@ -12,11 +12,11 @@ import numpy as np
 from algebra import InputError
 from algebra.runtime import checkpoint, require_memory
 from models.designs import patterns
-from models.designs.arguments import whole_number
+from models.designs.arguments import whole_array, whole_number
 from models.designs.cyclotomic import Exact
 from models.designs.factorial import Factorial, Word, WordLike
 from models.designs.labels import Labels, Levels, coded_runs, require_runs
-from models.designs.polynomial import FactorialPolynomial
+from models.designs.polynomial import FactorialPolynomial, checked_factorial
 from models.designs.transform import Integers
 from models.designs.words import CodedRuns
 from models.tables import Table, display
@@ -107,9 +107,7 @@ class Design:
     @classmethod
     def from_counts(cls, factorial: Factorial, counts: Any) -> Design:
         """Return the design that runs each point as often as an array, indexed by levels, says."""
-        counts = np.asarray(counts)
-        if counts.shape != factorial.levels or counts.dtype.kind not in "biuO":
-            raise InputError(f"the counts must be whole numbers in an array of shape {factorial.levels}")
+        counts = whole_array(counts, checked_factorial(factorial).levels)
         if (counts < 0).any():
             point = tuple(np.argwhere(counts < 0)[0].tolist())
             raise InputError(f"the levels {point} would be run {counts[point]} times")

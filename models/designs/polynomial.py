@@ -13,11 +13,12 @@ import numpy as np
 
 from algebra import InputError, Polynomial, PolynomialRing
 from models.designs import transform
-from models.designs.arguments import whole_number
+from models.designs.arguments import whole_array, whole_number
 from models.designs.cyclotomic import (
     Cyclotomic,
     Exact,
     as_cyclotomic,
+    bounded_power,
     cyclotomic_polynomial,
     root_name,
     sum_text,
@@ -88,12 +89,7 @@ class FactorialPolynomial:
     def from_values(cls, factorial: Factorial, values: Any) -> FactorialPolynomial:
         """Return the polynomial that takes whole values, given in an array indexed by the factors' levels."""
         checked_factorial(factorial).require_polynomials()
-        array = values if isinstance(values, np.ndarray) else np.array(values, object)
-        if array.shape != factorial.levels:
-            raise InputError(f"the values have shape {array.shape}, but the levels are {factorial.levels}")
-        if array.dtype.kind not in "biu":
-            array = np.array([whole_number(v, "a value") for v in array.flat], object).reshape(array.shape)
-        return cls._interpolate(factorial, array[None], 1)
+        return cls._interpolate(factorial, whole_array(values, factorial.levels)[None], 1)
 
     @classmethod
     def indicator_of(cls, factorial: Factorial, *points: Point) -> FactorialPolynomial:
@@ -215,6 +211,9 @@ class FactorialPolynomial:
         return self._of(self.factorial, left + right, denominator)
 
     def __mul__(self, other: FactorialPolynomial | Exact | int) -> FactorialPolynomial:
+        if isinstance(other, int | Fraction):
+            numerators = transform.with_room(self._numerators, abs(other.numerator)) * other.numerator
+            return self._of(self.factorial, numerators, self._denominator * other.denominator)
         other = self._coerced(other)
         order, denominator = self.factorial.order, self._denominator * other._denominator
         values = transform.product(*(transform.cyclic(f._values, order) for f in (self, other)))
@@ -233,13 +232,15 @@ class FactorialPolynomial:
         return -self + other
 
     def __truediv__(self, other: Exact | int) -> FactorialPolynomial:
-        return self * as_cyclotomic(other) ** -1
+        return self * (as_cyclotomic(other) ** -1).simplified()
 
     def __pow__(self, exponent: int) -> FactorialPolynomial:
-        power = self._coerced(1)
-        for bit in f"{whole_number(exponent, 'an exponent', least=0):b}":
-            power = power * power * self if bit == "1" else power * power
-        return power
+        return bounded_power(
+            self, whole_number(exponent, "an exponent", least=0), self._coerced(1), type(self)._bits
+        )
+
+    def _bits(self) -> int:
+        return max(transform.height(self._numerators), self._denominator).bit_length()
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Cyclotomic | numbers.Rational):

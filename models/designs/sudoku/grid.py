@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -17,6 +16,7 @@ from models.designs.sudoku.parsing import read_grid
 from models.designs.transform import Integers
 
 _ONE_REGION = {"boxes": "box"}
+_CELL_STYLE = "width:1.8em;height:1.8em;padding:0;text-align:center"
 
 
 class Grid:
@@ -151,18 +151,16 @@ class Grid:
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        p, side, boxes = self.p, self.p**2, []
-        for band, stack in itertools.product(range(p), repeat=2):
-            box = self._cells[band * p : band * p + p, stack * p : stack * p + p]
-            cells = "".join(f"<span style='outline:1px solid #8884'>{s or ''}</span>" for s in box.flat)
-            boxes.append(f"<div style='{_square(p)};outline:1.5px solid'>{cells}</div>")
-        size = f"width:{1.8 * side:g}em;height:{1.8 * side:g}em;line-height:1.8em"
-        style = f"{_square(p)};display:inline-grid;{size};text-align:center;margin:.5em;vertical-align:top"
-        return f"<div style='{style}'>{''.join(boxes)}</div>"
+        def cell(row: int, column: int) -> str:
+            edges = (index % self.p == 0 for index in (row, column + 1, row + 1, column))
+            widths = " ".join("2px" if edge else "1px" for edge in edges)
+            style = f"border:solid gray;border-width:{widths};{_CELL_STYLE}"
+            return f"<td style='{style}'>{self._cells[row, column] or ''}</td>"
 
-
-def _square(p: int) -> str:
-    return f"display:grid;grid-template:repeat({p},1fr)/repeat({p},1fr)"
+        lines = range(len(self._cells))
+        rows = ("".join(cell(row, column) for column in lines) for row in lines)
+        body = "".join(f"<tr style='background:none'>{row}</tr>" for row in rows)
+        return f"<table style='border-collapse:collapse;display:inline-table;margin:.5em'>{body}</table>"
 
 
 def side_of(polynomial: object) -> int:

@@ -74,5 +74,7 @@ def test_bad_input_is_refused():
         root_of_unity(3).coordinates(4)
     with pytest.raises(LimitExceeded):
         root_of_unity(10**12, 10**11 + 1)
+    with pytest.raises(LimitExceeded, match="bits"):
+        (2 + root_of_unity(5)) ** 10**12
     with pytest.raises(ZeroDivisionError):
         1 / Cyclotomic(3, [1, 1, 1])

@@ -152,5 +152,7 @@ def test_a_polynomial_that_counts_nothing_is_refused():
     for text, message in [("A", "-1 times"), ("1/2", "not a whole number"), ("0", "at least one run")]:
         with pytest.raises(InputError, match=message):
             Design.from_indicator(FactorialPolynomial(square, text))
+    with pytest.raises(InputError, match="whole number"):
+        Design.from_counts(square, [[1, Fraction(3, 2)], [0, 1]])
     with pytest.raises(LimitExceeded, match="runs"):
         Design.from_indicator(FactorialPolynomial(square, 10**30))

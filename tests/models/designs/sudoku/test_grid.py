@@ -44,7 +44,7 @@ def test_grids_survive_printing_and_the_indicator(p):
     assert Grid(str(grid)) == Grid(repr(grid)[6:-2]) == pickle.loads(pickle.dumps(grid)) == grid
     assert Grid.from_indicator(grid.indicator()) == Grid.from_indicator(grid.design("omega")) == grid
     assert cyclic_grid(p).is_sudoku() and not grid.is_sudoku() and not grid.clashes()
-    assert grid._repr_html_().count("<span") == p**4
+    assert grid._repr_html_().count("<td") == p**4
 
 
 def test_letters_need_their_order_since_zero_may_be_a_symbol():
