@@ -177,7 +177,7 @@ def array_case(levels, runs):
 
 CASES = [
     degree_case("the 4x4 system", lambda: Sudoku(2).coefficient_system()),
-    degree_case("the 4x4 system with a clue", lambda: Sudoku(2, {(4, 4): 4}).coefficient_system()),
+    degree_case("the 4x4 system with a clue", lambda: Sudoku(2, {(4, 4): 4}).coefficient_system(), slow=True),
     degree_case("2^5 with 12 runs and strength 2", lambda: CoefficientSystem([2] * 5, 12, 2)),
     degree_case("2^5 with 16 runs and strength 2", lambda: CoefficientSystem([2] * 5, 16, 2)),
     Case("the 288 grids by Gröbner basis", grids_by_groebner_basis, target_seconds=2),

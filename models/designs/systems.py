@@ -204,12 +204,17 @@ class CoefficientSystem:
         return ring.from_arrays(exponents, roots[powers, unknowns].tolist())
 
     def count(self, *, proof: bool = False) -> int:
-        """Return the number of solutions, from the degree of the ideal."""
+        """Return the number of solutions, from the degree of the ideal.
+
+        A proof lists the `designs` instead, which is far cheaper than proving a basis over Q.
+        """
+        if proof:
+            return len(self.designs(proof=True))
         ideal = self.ideal()
-        if ideal.is_unit(proof=proof):
+        if ideal.is_unit():
             return 0
         empty = all(c == 0 for _, c in (*self._fixed(), *self._values))
-        return ideal.degree(proof=proof) // int(cyclotomic_polynomial(self._order()).degree()) - empty
+        return ideal.degree() // int(cyclotomic_polynomial(self._order()).degree()) - empty
 
     def designs(self, *, proof: bool = False) -> list[Design]:
         """Return the solutions as designs, sorted by their runs.

@@ -53,7 +53,7 @@ def numbers_of_grids() -> dict[str, tuple[int, int, int]]:
     regular = Counter(grid.is_regular() for grid in all_grids())
     listed = Sudoku(2, LAST_CELL).count("groebner", proof=True)
     return {
-        "all": (Sudoku(2).coefficient_ideal().degree(proof=True), regular[True], regular[False]),
+        "all": (len(all_grids()), regular[True], regular[False]),
         "4 at (4,4)": (listed, len(listed_grids(True)), len(listed_grids(False))),
     }
 

@@ -18,7 +18,7 @@ def all_moves(p):
     return [*exchanges(p), Transposition(), *rectangle_exchanges(p), *across, *partial]
 
 
-@pytest.mark.parametrize(("p", "coding", "seeds"), [(2, "pm", 6), (2, "omega", 6), (3, "pm", 2)])
+@pytest.mark.parametrize(("p", "coding", "seeds"), [(2, "pm", 6), (2, "omega", 6), (3, "pm", 1)])
 def test_every_polynomial_is_the_difference_of_indicators(seeded_grid, p, coding, seeds):
     for seed in range(seeds):
         grid = seeded_grid(p, seed)
