@@ -73,8 +73,8 @@ def multidegree_blocks():
 
 
 def cells():
-    counts = np.random.default_rng(0).poisson(1.5, (2,) * 7)
-    bounds = cell_bounds(counts, list(itertools.combinations(range(7), 3)))
+    counts = np.random.default_rng(0).poisson(1.5, (5, 5, 5))
+    bounds = cell_bounds(counts, list(itertools.combinations(range(3), 2)))
     return bounds.lower.tolist(), bounds.upper.tolist()
 
 
