@@ -13,7 +13,7 @@ from benchmarks.harness import Case
 from models import LatentClassModel, Table, is_em_fixed, profile_likelihood
 from models.figures import plot_surface
 
-PUBLISHED = os.environ.get("ALGSTAT_DATA")  # a folder with values.csv and carcinoma.csv, which we may not ship
+PUBLISHED = os.environ.get("ALGSTAT_DATA")  # a folder with values.csv and carcinoma.csv
 FRANCS = Table(2 + 2 * np.eye(4, dtype=int))
 
 
@@ -84,7 +84,9 @@ CASES = [
     fit_case("Newton-Raphson, 6 items", lambda: simulated(6, 2, 500), 2, 20, "newton"),
     fit_case("Newton-Raphson, 12 items", lambda: simulated(12, 4, 10_000), 4, 5, "newton"),
     *(
-        fit_case(name, functools.partial(Table.read_csv, Path(PUBLISHED, f"{name}.csv")), classes, 100, target=2)
+        fit_case(
+            name, functools.partial(Table.read_csv, Path(PUBLISHED, f"{name}.csv")), classes, 100, target=2
+        )
         for name, counts in (("values", (1, 2, 3)), ("carcinoma", (2, 3, 4)))
         for classes in counts
         if PUBLISHED

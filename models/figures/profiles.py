@@ -90,4 +90,4 @@ def _annotate(ax: Any, profile: Profile, with_height: bool) -> None:
         ax.set(**{f"{axis}label": name})
     ax.set_title(", ".join(f"{name} = {value:g}" for name, value in profile.fixed.items()))
     if profile.peaks:
-        ax.legend(loc="upper right", fontsize="small")
+        ax.legend(loc="upper right" if profile.values.ndim == 2 else "best", fontsize="small")

@@ -14,7 +14,7 @@ from models.figures.meshes import Floats, split, split_valid, zero_mesh
 
 MAX_RESOLUTION = 256
 LIGHT = np.array([-0.25, -0.6, 0.76])
-PALE = 0.22  # how much of its colour the invalid part keeps
+FAINT = 0.25  # the opacity of the invalid part, which must not hide valid parts behind it
 
 Constraints = list[tuple[Polynomial, Polynomial]]
 
@@ -115,7 +115,7 @@ def plot_surfaces(
             inside = np.concatenate([inside, part])
         full = np.array(to_rgb(colors[members[0]]))
         meshes += [inside, outside]
-        shades += [_shaded(inside, full, limits), _shaded(outside, PALE * full + (1 - PALE) * 0.95, limits)]
+        shades += [_shaded(inside, full, 1, limits), _shaded(outside, (1 + full) / 2, FAINT, limits)]
         marked |= len(outside) > 0
         if labels is not None:
             legend.append(patches.Patch(color=full, label=", ".join(plain(labels[k]) for k in members)))
@@ -123,15 +123,20 @@ def plot_surfaces(
         legend = legend or [patches.Patch(color=colors[0] if len(colors) == 1 else "0.3", label="valid")]
         legend.append(patches.Patch(color="0.82", label="pale: not valid"))
     ax = axes_for(ax, spatial=True)
-    faces = np.concatenate(shades)
     collection = optional("mpl_toolkits.mplot3d.art3d").Poly3DCollection(
-        np.concatenate(meshes), facecolors=faces, edgecolors=faces, linewidths=0.3, rasterized=True
+        np.concatenate(meshes),
+        facecolors=np.concatenate(shades),
+        linewidths=0,
+        antialiased=False,
+        rasterized=True,
     )
     ax.add_collection3d(collection)
     for axis, name, span in zip("xyz", ring.names, limits, strict=True):
         ax.set(**{f"{axis}label": name, f"{axis}lim": tuple(span)})
     ax.set_box_aspect((1, 1, 1), zoom=0.92)
     ax.locator_params(nbins=4)
+    ax.yaxis.get_major_locator().set_params(prune="lower")  # it would overprint the first tick of x
+    ax.zaxis.labelpad = 10
     ax.view_init(elev=20, azim=-158)
     if legend:
         ax.legend(handles=legend, loc="upper left", fontsize="small")
@@ -205,8 +210,8 @@ def _constraints(surface: Any, ring: PolynomialRing) -> Constraints:
     return sorted(dict.fromkeys(fractions), key=lambda pair: pair[1].degree())
 
 
-def _shaded(mesh: Floats, color: Floats, limits: Floats) -> Floats:
+def _shaded(mesh: Floats, color: Floats, opacity: float, limits: Floats) -> Floats:
     scaled = mesh / (limits[:, 1] - limits[:, 0])
     normals = np.cross(scaled[:, 1] - scaled[:, 0], scaled[:, 2] - scaled[:, 0])
     lit = abs(normals @ LIGHT) / np.maximum(np.linalg.norm(normals, axis=1), 1e-300)
-    return np.asarray(np.clip((0.55 + 0.5 * lit)[:, None] * color, 0, 1))
+    return np.column_stack([np.clip((0.55 + 0.5 * lit)[:, None] * color, 0, 1), np.full(len(mesh), opacity)])

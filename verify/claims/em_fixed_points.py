@@ -82,7 +82,7 @@ def update_of_the_weight() -> list[str]:
     where="22.3",
     printed=8,
     evidence="proved",
-    note="All eight formulas hold when the weight is unchanged; the line for beta_1 is missing from the text.",
+    note="All eight formulas hold when the weight is unchanged; the text lacks the line for beta_1.",
 )
 def updates_of_the_distributions() -> int:
     """At the first block table, EM takes a1 to a1 (1 + b1/3 - b2/3), and likewise for the other seven."""

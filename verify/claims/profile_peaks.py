@@ -32,7 +32,7 @@ def peaks(scale: int) -> dict[str, list[tuple[float, ...]]]:
     printed="3 global and 4 local peaks",
     expected=PEAKS,
     evidence="numerical",
-    note="The captions give no coordinates. A grid alone misses (4/15, 4/15); the peaks are found by climbing.",
+    note="The captions give no coordinates. They are found by climbing, since a grid misses (4/15, 4/15).",
 )
 def seven_peaks() -> dict[str, list[tuple[float, ...]]]:
     """With a31 = 0.2, the profile likelihood of a11 and a21 has three global and four local peaks."""
