@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from algebra.runtime import checkpoint, parallel_map, progress
+from algebra.runtime import parallel_map, progress
 from models.bounds.margins import FixedMargins, Int64s, Known, Margins, read_margins
 
 if TYPE_CHECKING:
     from models.bounds.equations import Equations
 
-BATCH_CELLS = 2**16
 FIRST_STRETCHES = 4  # a count that takes longer is tried by dynamic programming before the search goes on
 
 
@@ -89,23 +88,14 @@ def _count(task: tuple[Equations, Int64s]) -> int:
     return count
 
 
-def _solutions(equations: Equations) -> Iterator[Int64s]:
-    from models.bounds.search import is_finished, search_for
-
-    search, size, batch = search_for(equations), equations.lower.size, 1
-    while not is_finished(search):
-        checkpoint()
-        found = np.empty((batch, size), np.int64)
-        yield from found[: search.advance(found)]
-        batch = min(2 * batch, 1 + BATCH_CELLS // size)
-
-
 def _tables(fixed: FixedMargins) -> Iterator[Int64s]:
+    from models.bounds.listing import solutions
+
     split = _split(fixed)
     if split is None:
         return
     current, parts = split
-    runs = [_solutions(equations) for _, equations in parts]
+    runs = [solutions(equations) for _, equations in parts]
 
     def step(index: int) -> bool:
         solution = next(runs[index], None)
@@ -121,7 +111,7 @@ def _tables(fixed: FixedMargins) -> Iterator[Int64s]:
             if step(index):
                 break
             if index + 1 < len(parts):
-                runs[index] = _solutions(equations)
+                runs[index] = solutions(equations)
                 step(index)
         else:
             return

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 from flint import fmpz_mat
+from scipy.sparse import eye_array, vstack
 
 from algebra.runtime import require_memory
 from models.bounds import search_kernels as kernels
@@ -92,6 +94,13 @@ class LatticeWalk:
     @staticmethod
     def through(equations: Equations) -> Search | None:
         """Return the walk, or None if the lattice has many dimensions or is too skew for 64-bit integers."""
+        fixed = np.flatnonzero(equations.lower == equations.upper)
+        if fixed.size:  # each becomes an equation, and leaves the lattice
+            units = eye_array(equations.lower.size, dtype=np.int64, format="csr")[fixed]
+            matrix = vstack([units, equations.matrix], format="csr")
+            equations = replace(
+                equations, matrix=matrix, totals=np.append(equations.lower[fixed], equations.totals)
+            )
         rows = row_basis(equations.matrix[:MAX_FACTORED_ROWS])[0]
         if equations.lower.size - rows.size > MAX_WALK_DIMENSION:
             return None

@@ -170,6 +170,10 @@ class Shuttle:
         """Return the present bounds of a merged cell."""
         return self._interval(self._index(cell))
 
+    def intervals(self) -> Int64s:
+        """Return the present lower and upper bounds of all merged cells, as two rows in their order."""
+        return self._bounds.reshape(2, -1).copy()
+
     def cells(self) -> Iterator[MergedCell]:
         """Yield the merged cells, each as the positions of its levels in each variable."""
         return itertools.product(*([axis.levels(i) for i in range(len(axis.sets))] for axis in self._axes))

@@ -47,6 +47,28 @@ def test_dynamic_programming_equals_brute_force(monkeypatch):
         assert count_tables(counts, margins, **extra) == len(fibre(counts, margins, **extra))
 
 
+@pytest.mark.parametrize("work", [1, 200, 2000])
+def test_a_stalled_listing_still_gives_each_table_once(monkeypatch, work):
+    for kind in (search.Descent, search.LatticeWalk):
+        monkeypatch.setattr(kind.advance, "__defaults__", (work,))
+    for seed, shape in enumerate([(2, 2, 2, 2), (2, 3, 3), (2,) * 5]):
+        counts = np.random.default_rng(seed).multinomial(
+            9 if seed == 2 else 20, np.ones(shape).ravel() / np.prod(shape)
+        )
+        counts, margins = counts.reshape(shape), all_margins(len(shape), 2)
+        assert sorted(table.tolist() for table in list_tables(counts, margins)) == sorted(
+            fibre(counts, margins).tolist()
+        )
+
+
+@pytest.mark.parametrize(("shape", "mean"), [((2,) * 4, 10**6), ((2,) * 6, 20)])
+def test_the_first_tables_of_a_vast_fibre_come_at_once(shape, mean):
+    counts, margins = np.random.default_rng(1).integers(mean, size=shape), all_margins(len(shape), 2)
+    tables = list(itertools.islice(list_tables(counts, margins), 50))
+    assert len({table.tobytes() for table in tables}) == 50
+    assert all(map(read_margins(counts, margins).admits, tables))
+
+
 def test_counts_beyond_64_bits():
     """With columns of sum 1, a table is a word, and the count is a multinomial coefficient."""
     expected = math.factorial(90) // math.factorial(30) ** 3
