@@ -126,7 +126,7 @@ CASES = [
             "listing them",
             partial(count_one_by_one, shape, mean, order),
         )
-        for shape, mean, order in [((3, 3), 5, 1), ((3, 3, 3), 3, 2), ((2,) * 6, 12, 4)]
+        for shape, mean, order in [((3, 3), 5, 1), ((3, 3, 3), 3, 2), ((2,) * 6, 8, 4)]
     ),
     Case("count, 5x5 with 1-way margins", partial(count, (5, 5), 3, 1)),
     Case("first 1000 tables, 2^6 with two-way margins", partial(first_tables, (2,) * 6, 20, 2, 1000)),
