@@ -57,12 +57,12 @@ def evident_grading(images: Sequence[Polynomial]) -> tuple[Integers, int]:
 
 def closed_under(weights: Integers, permutations: Int64s) -> Integers:
     """Return the least space of weights that holds these and that the permutations preserve."""
-    while len(permutations):
-        checkpoint()
-        larger = echelon(np.vstack([weights, *(weights[:, order] for order in permutations)]))
-        if len(larger) == len(weights):
-            break
-        weights = larger
+    size = 0
+    while len(weights) > size:
+        size = len(weights)
+        for order in permutations:
+            checkpoint()
+            weights = echelon(np.vstack([weights, weights[:, order]]))
     return weights
 
 

@@ -20,12 +20,13 @@ from algebra.maps.cone import Cone
 from algebra.maps.equations import Equation, spread
 from algebra.maps.evaluation import Int64s, Integers, integer_array, residues
 from algebra.maps.grading import variable_degrees
-from algebra.maps.multidegrees import Multidegrees
+from algebra.maps.multidegrees import MAX_LINKS, Multidegrees
 from algebra.maps.symmetry import involutions
 from algebra.modular import lift, rref
 from algebra.runtime import checkpoint, parallel_map, progress, require_memory, thread_count
 
 MAX_BLOCK = 50_000
+QUICK_BLOCK, QUICK_DEGREE = 4_000, 64  # past these, the whole ideal may well come sooner
 THREADED_SIZE = 200  # smaller blocks spend their time in Python, where threads do not help
 BATCH_MONOMIALS = 2**15
 
@@ -120,6 +121,17 @@ class Interpolation:
         if size > MAX_BLOCK:
             raise LimitExceeded(f"the ideal has {what}, and the limit is {MAX_BLOCK:,}")
         return size
+
+    def is_quick_through(self, degree: int) -> bool:
+        """Return whether all blocks through this degree are small, or refuse if one cannot be solved."""
+        size = self.cone.size
+        digits = (math.lgamma(size + degree) - math.lgamma(size) - math.lgamma(degree + 1)) / math.log(10)
+        if digits > math.log10(MAX_BLOCK * MAX_LINKS):
+            raise LimitExceeded(
+                f"there are about 10^{digits:.0f} monomials of degree {degree}, and interpolation is limited "
+                f"to {MAX_LINKS:,} blocks of {MAX_BLOCK:,}"
+            )
+        return degree <= QUICK_DEGREE and max(map(self.largest_block, range(degree + 1))) <= QUICK_BLOCK
 
     def advance(self) -> list[Equation]:
         """Find and return the generators of the next degree. If interrupted, nothing has changed."""

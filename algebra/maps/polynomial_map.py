@@ -23,14 +23,13 @@ from algebra.maps.elimination import (
 )
 from algebra.maps.equations import in_canonical_order
 from algebra.maps.interpolation import Interpolation
-from algebra.maps.routes import StructuredRoute, known_generators, whole_ideal
-from algebra.maps.symmetry import Fractions, Symmetry, checked_symmetry
+from algebra.maps.routes import StructuredRoute, known_generators, whole_ideal, within_reach
+from algebra.maps.symmetry import Fractions, checked_symmetries
 from algebra.polynomials import Polynomial, PolynomialRing
-from algebra.runtime import attempt, checkpoint
+from algebra.runtime import checkpoint
 
 SHOWN_IMAGES = 8
 SHOWN_TERMS = 6
-LARGE_BLOCK = 4_000  # past this, finding the whole ideal may well be quicker than interpolating on
 WHOLE_IDEAL_SECONDS = 2.0
 
 
@@ -73,9 +72,7 @@ class PolynomialMap:
         named = zip(self.target.names, images.values(), strict=True)
         self.fractions: Fractions = MappingProxyType({name: _fraction(ring, name, f) for name, f in named})
         self.shape = None if shape is None else _checked_shape(shape, len(images))
-        self.symmetries: tuple[Symmetry, ...] = tuple(
-            checked_symmetry(symmetry, ring, self.target, self.fractions) for symmetry in symmetries
-        )
+        self.symmetries = checked_symmetries(symmetries, ring, self.target, self.fractions)
         self._found: dict[bool, tuple[tuple[Polynomial, ...], Ideal]] = {}  # by whether it is proved
 
     @cached_property
@@ -148,11 +145,13 @@ class PolynomialMap:
     def _spare_parameters(self) -> dict[str, int]:
         return spare_parameters(self._cone)
 
-    def _whole(self, proof: bool) -> tuple[tuple[Polynomial, ...], Ideal]:
+    def _whole(
+        self, proof: bool, route: StructuredRoute | None = None
+    ) -> tuple[tuple[Polynomial, ...], Ideal]:
         """Return minimal generators of the cone's ideal, and the kernel."""
         if (found := self._found.get(True) or self._found.get(proof)) is not None:
             return found
-        cone, route = self._cone, StructuredRoute(self._cone, proof=proof)
+        cone, route = self._cone, route or StructuredRoute(self._cone, proof=proof)
         if self.source.characteristic:
             ideal = eliminated(self.source, self.target, self.fractions, {}, proof=proof)
             if cone.homogenized:
@@ -185,21 +184,17 @@ class PolynomialMap:
         search = Interpolation(cone, cone.evident_weights if proof else cone.finest_weights, proof=proof)
         refusal = None
         try:
-            affordable = degree <= 64 and all(
-                search.largest_block(d) <= LARGE_BLOCK for d in range(degree + 1)
-            )
-            if not affordable and degree <= 64:
-                search.largest_block(degree)
+            is_quick = search.is_quick_through(degree)
         except LimitExceeded as error:
             checkpoint()
-            affordable, refusal = False, error
-        if not affordable:
-            try:
-                if (found := attempt(partial(self._whole, proof), WHOLE_IDEAL_SECONDS)) is not None:
-                    return found[0]
-            except LimitExceeded:
-                checkpoint()
+            is_quick, refusal = False, error
+        if not is_quick:  # the whole ideal may have no generators that high
+            route = StructuredRoute(cone, proof=proof)
+            if found := within_reach(partial(self._whole, proof, route), WHOLE_IDEAL_SECONDS):
+                return found[0]
             if refusal is not None:
+                if route.promising:
+                    return self._whole(proof, route)[0]
                 raise refusal
         while search.degree < degree:
             search.advance()

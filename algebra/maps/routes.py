@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from functools import cached_property
+from typing import TypeVar
 
 from algebra.errors import LimitExceeded
 from algebra.ideals import HilbertSeries
@@ -15,6 +16,8 @@ from algebra.maps.interpolation import Interpolation
 from algebra.maps.toric import generates_toric_ideal, is_monomial
 from algebra.polynomials import Polynomial
 from algebra.runtime import attempt, checkpoint, progress
+
+T = TypeVar("T")
 
 FIRST_ALLOWANCE = 2.0  # seconds for one step of the structured route; it grows when a step overruns
 FIRST_ELIMINATION = 0.02
@@ -112,11 +115,11 @@ def whole_ideal(route: StructuredRoute, eliminate: Callable[[], list[Polynomial]
             spent += time.monotonic() - start
             if not route.promising and ELIMINATION_SHARE * spent >= 2 * tried:
                 tried = ELIMINATION_SHARE * spent
-                if (generators := _try(eliminate, tried)) is not None:
+                if (generators := within_reach(eliminate, tried)) is not None:
                     return generators
 
 
-def _try(work: Callable[[], list[Polynomial]], seconds: float) -> list[Polynomial] | None:
+def within_reach(work: Callable[[], T], seconds: float) -> T | None:
     """Return the result of `work`, or None if it needs more than that time or the memory left."""
     try:
         return attempt(work, seconds)

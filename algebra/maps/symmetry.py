@@ -1,6 +1,6 @@
 """Symmetries of a map: checking them, and the orbits of multidegrees under them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,8 +22,26 @@ class Symmetry(NamedTuple):
     substitution: Mapping[str, Polynomial]
 
 
-def checked_symmetry(
-    given: Any, source: PolynomialRing, target: PolynomialRing, fractions: Fractions
+def checked_symmetries(
+    given: Iterable[object], source: PolynomialRing, target: PolynomialRing, fractions: Fractions
+) -> tuple[Symmetry, ...]:
+    """Return the symmetries of a map, or raise if one is not."""
+    symmetries = list(given)
+    dependents: dict[str, set[str]] = {name: set() for name in source.names}
+    for name, (top, bottom) in fractions.items() if symmetries else ():
+        checkpoint()
+        for f in (top,) if bottom.is_constant() else (top, bottom):
+            for index in np.flatnonzero(f.to_terms().exponents.any(axis=0)).tolist():
+                dependents[source.names[index]].add(name)
+    return tuple(_checked(symmetry, source, target, fractions, dependents) for symmetry in symmetries)
+
+
+def _checked(
+    given: Any,
+    source: PolynomialRing,
+    target: PolynomialRing,
+    fractions: Fractions,
+    dependents: Mapping[str, set[str]],
 ) -> Symmetry:
     """Return `given` as a `Symmetry`, if substituting in the image of each y gives that of permutation[y]."""
     if not (
@@ -50,8 +68,10 @@ def checked_symmetry(
             return f.subs(substitution, source) == g
         return _term_set(f, origins) == _term_set(g, slice(None))
 
-    for name, (top, bottom) in fractions.items():
+    affected = set(permutation).union(*(dependents[name] for name in substitution))
+    for name in sorted(affected, key=target.positions.__getitem__):
         checkpoint()
+        top, bottom = fractions[name]
         other = permutation.get(name, name)
         new_top, new_bottom = fractions[other]
         constant = bottom.is_constant() and new_bottom.is_constant()  # then both are 1

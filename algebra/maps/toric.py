@@ -7,6 +7,7 @@ from flint import fmpz_mat
 
 from algebra.maps.cone import Cone
 from algebra.maps.equations import Equation
+from algebra.maps.evaluation import Int64s
 from algebra.maps.symmetry import least_in_orbit
 from algebra.modular import random_primes
 from algebra.polynomials import PolynomialRing
@@ -28,7 +29,9 @@ def generates_toric_ideal(binomials: Sequence[Equation], cone: Cone, *, proof: b
     moves = np.zeros((len(binomials), cone.size), np.int64)
     for move, binomial in zip(moves, binomials, strict=True):
         np.add.at(move, binomial.monomials, [[1], [-1]])
-    if not _spans_saturated_lattice(np.unique(moves, axis=0), cone.size - len(cone.evident_weights)):
+    if not _spans_saturated_lattice(
+        np.random.default_rng().permutation(moves), cone.size - len(cone.evident_weights)
+    ):
         return False
     prime = next(p for p in random_primes() if (cone.table.coefficients % p).all())
     polynomials, names = [binomial.polynomial(cone.ring) for binomial in binomials], cone.ring.names
@@ -41,15 +44,16 @@ def generates_toric_ideal(binomials: Sequence[Equation], cone: Cone, *, proof: b
     return True
 
 
-def _spans_saturated_lattice(vectors: np.ndarray, rank: int) -> bool:
-    """Return whether the rows span all the whole vectors in a space of dimension `rank`."""
+def _spans_saturated_lattice(vectors: Int64s, rank: int) -> bool:
+    """Return whether rows from a space of dimension `rank` span all of its whole vectors."""
     basis: list[list[int]] = []
     for start in range(0, len(vectors), 64):
         checkpoint()
         basis = [
             row for row in fmpz_mat(basis + vectors[start : start + 64].tolist()).hnf().tolist() if any(row)
         ]
-    if len(basis) != rank:
-        return False
-    columns = fmpz_mat(basis).transpose().hnf()  # its diagonal multiplies to the gcd of the maximal minors
-    return all(columns[k, k] == 1 for k in range(rank))
+        if len(basis) == rank:
+            columns = fmpz_mat(basis).transpose().hnf()  # its diagonal multiplies to the gcd of the minors
+            if all(columns[k, k] == 1 for k in range(rank)):
+                return True
+    return False

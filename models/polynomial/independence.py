@@ -48,7 +48,7 @@ class IndependenceModel(PolynomialModel):
         symmetries = [
             (
                 renaming(self.cells, table, table.take(order, axis)),
-                {names[i]: names[j] for i, j in enumerate(order)},
+                {names[i]: names[j] for i, j in enumerate(order) if i != j},
             )
             for axis, names in enumerate(self.simplices)
             for order in level_swaps(len(names))

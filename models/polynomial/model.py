@@ -29,12 +29,13 @@ from models.tables import Table
 
 if TYPE_CHECKING:
     from models.identifiability import Fibre, Identifiability
+    from models.likelihood import CriticalPoints
 
 Int64s = NDArray[np.int64]
 
 
 class PolynomialModel:
-    """A statistical model for a table, given by its parametrization.
+    """A statistical model for a table, given by its parametrization. `critical_points` estimates it exactly.
 
     Parameters
     ----------
@@ -73,7 +74,10 @@ class PolynomialModel:
         normalize: bool = False,
     ) -> None:
         if not isinstance(parametrization, PolynomialMap):
-            raise InputError(f"a model needs a PolynomialMap, not {type(parametrization).__name__}")
+            raise InputError(
+                f"a model needs a PolynomialMap, not a {type(parametrization).__name__}; write "
+                "PolynomialMap(PolynomialRing('t'), {'heads': 't', 'tails': '1 - t'})"
+            )
         source, size = parametrization.source, len(parametrization.target.names)
         if source.characteristic:
             raise InputError(f"a model is parametrized over Q, not modulo {source.characteristic}")
@@ -220,6 +224,24 @@ class PolynomialModel:
         from models.identifiability.report import identifiability
 
         return identifiability(self, proof=proof)
+
+    def ml_degree(self, *, method: str = "auto", proof: bool = False) -> int:
+        """Return the number of complex critical points of the likelihood, for general data."""
+        from models.likelihood import ml_degree
+
+        return ml_degree(self, method=method, proof=proof)
+
+    def critical_points(self, table: Any, *, method: str = "auto", proof: bool = False) -> CriticalPoints:
+        """Return all critical points of the likelihood of `table`, complex ones included, exactly."""
+        from models.likelihood import critical_points
+
+        return critical_points(self, table, method=method, proof=proof)
+
+    def likelihood_equations(self, table: Any, *, method: str = "auto") -> Ideal:
+        """Return equations for the critical points of the likelihood of `table`."""
+        from models.likelihood import likelihood_equations
+
+        return likelihood_equations(self, table, method=method)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} for shape {self.shape}, with {self.parameter_count} free parameters>"

@@ -185,6 +185,10 @@ def test_a_request_too_large_for_memory_gives_its_size():
         PolynomialMap(ring, images).invariants(4)
 
 
+def test_a_degree_past_all_generators_gives_the_whole_ideal():
+    assert monomial_curve(0, 1, 2, 3).invariants(10**9) == monomial_curve(0, 1, 2, 3).kernel().gens
+
+
 def test_maps_pickle_and_run_on_an_executor():
     f = monomial_curve(0, 1, 3, 4)
     copy = pickle.loads(pickle.dumps(f))
