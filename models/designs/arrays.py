@@ -10,7 +10,7 @@ from models.designs.arguments import whole_number
 from models.designs.design import Design
 from models.designs.factorial import MAX_AXES, Factorial
 
-MAX_POINTS = 2**16
+MAX_INCIDENCES = 2**23
 
 
 def orthogonal_arrays(
@@ -49,10 +49,14 @@ def count_orthogonal_arrays(
 def _margins(factorial: Factorial, runs: int, strength: int) -> dict[tuple[int, ...], int] | None:
     """Return the entry of each margin, or None if the runs cannot be shared out equally."""
     runs, axes = whole_number(runs, "the number of runs", least=1), range(len(factorial.levels))
-    if factorial.size > MAX_POINTS or len(axes) > MAX_AXES:
-        raise LimitExceeded(f"the search takes factorials of up to 2^16 points, not {factorial.shape_text()}")
+    strength = whole_number(strength, "the strength", 0, len(axes))
+    if factorial.size * math.comb(len(axes), strength) > MAX_INCIDENCES or len(axes) > MAX_AXES:
+        raise LimitExceeded(
+            f"strength {strength} in {factorial.shape_text()} is too large to search: "
+            "the points times the sets of that many factors may be at most 2^23"
+        )
     margins = {}
-    for chosen in itertools.combinations(axes, whole_number(strength, "the strength", 0, len(axes))):
+    for chosen in itertools.combinations(axes, strength):
         margins[chosen], rest = divmod(runs, math.prod(factorial.levels[axis] for axis in chosen))
         if rest:
             return None

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from algebra import InputError, Polynomial, PolynomialRing
+from algebra.runtime import checkpoint, require_memory
 from models.designs import transform
 from models.designs.arguments import whole_array, whole_number
 from models.designs.cyclotomic import (
@@ -27,6 +28,7 @@ from models.designs.factorial import Factorial, Word, WordLike
 from models.designs.transform import Integers
 
 SHOWN_TERMS = 40
+TERMS_PER_BLOCK = 2**14
 
 Point = Sequence[int] | Mapping[str, int]
 
@@ -125,12 +127,17 @@ class FactorialPolynomial:
 
     def terms(self, limit: int | None = None) -> dict[Word, Exact]:
         """Return the non-zero coefficients by word, shortest first; only the first `limit`, if given."""
+        limit = None if limit is None else whole_number(limit, "the limit", least=0)
         support, factorial = self.support(), self.factorial
         places = np.flatnonzero(support)[::-1]
         places = places[np.argsort(factorial.lengths().ravel()[places], kind="stable")][:limit]
-        exponents = np.column_stack(np.unravel_index(places, factorial.levels))
-        coefficients = self._numbers(self._numerators.reshape(-1, factorial.size)[:, places])
-        return dict(zip(factorial.words(exponents), coefficients, strict=True))
+        require_memory(len(places) * (400 + 8 * len(factorial.levels)), f"a list of {len(places):,} terms")
+        numerators = self._numerators.reshape(-1, factorial.size)
+        terms: dict[Word, Exact] = {}
+        for block in np.split(places, range(TERMS_PER_BLOCK, len(places), TERMS_PER_BLOCK)):
+            words = factorial.words(np.column_stack(np.unravel_index(block, factorial.levels)))
+            terms |= dict(zip(words, self._numbers(numerators[:, block]), strict=True))
+        return terms
 
     def word_counts(self) -> tuple[int, ...]:
         """Return the numbers of terms with 1, 2, ... factors."""
@@ -265,6 +272,7 @@ class FactorialPolynomial:
     def _text(self, limit: int | None, latex: bool) -> str:
         pieces, times = [], r"\," if latex else "*"
         for word, coefficient in self.terms(limit).items():
+            checkpoint()
             name = "" if not word.length else word.latex() if latex else str(word)
             parts = as_cyclotomic(coefficient).summands(latex)
             scale, root = parts[0] if len(parts) == 1 else (Fraction(1), f"({sum_text(parts, latex)})")

@@ -131,7 +131,7 @@ class Grid:
         return isinstance(other, Grid) and self._cells.tobytes() == other._cells.tobytes()
 
     def __lt__(self, other: Grid) -> bool:
-        return list(self) < list(other)
+        return list(self) < list(other) if isinstance(other, Grid) else NotImplemented
 
     def __hash__(self) -> int:
         return hash(self._cells.tobytes())
@@ -153,7 +153,7 @@ class Grid:
     def _repr_html_(self) -> str:
         def cell(row: int, column: int) -> str:
             edges = (index % self.p == 0 for index in (row, column + 1, row + 1, column))
-            widths = " ".join("2px" if edge else "1px" for edge in edges)
+            widths = " ".join("3px" if edge else "1px" for edge in edges)
             style = f"border:solid gray;border-width:{widths};{_CELL_STYLE}"
             return f"<td style='{style}'>{self._cells[row, column] or ''}</td>"
 

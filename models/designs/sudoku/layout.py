@@ -32,7 +32,6 @@ def box_side(p: object) -> int:
     return side
 
 
-@lru_cache(maxsize=16)
 def sudoku_factorial(p: int, coding: str = "pm") -> Factorial:
     """Return the factorial of the grids whose boxes have side p."""
     return Factorial([p] * 6, FACTORS, coding)

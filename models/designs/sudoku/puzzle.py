@@ -12,6 +12,7 @@ import numpy as np
 from algebra import Ideal, InputError
 from models.bounds import count_tables, list_tables
 from models.designs.arguments import whole_number
+from models.designs.design import Design
 from models.designs.factorial import Factorial
 from models.designs.polynomial import FactorialPolynomial
 from models.designs.sudoku import layout
@@ -61,7 +62,7 @@ class Sudoku:
                 raise InputError(f"the clues clash: cell {cell} has both {cells[index]} and {symbol}")
             cells[index] = symbol
         self._clues, self._symmetry = Grid._of(cells), layout.symmetry_names(symmetry)
-        self._factorial = Factorial([p] * 6, layout.FACTORS, coding)
+        self._factorial = layout.sudoku_factorial(p, coding)
         if clashes := self._clues.clashes(self._symmetry):
             rest = [f"and {len(clashes) - CLASHES_NAMED} more"] * (len(clashes) > CLASHES_NAMED)
             raise InputError(f"the clues clash: {'; '.join(clashes[:CLASHES_NAMED] + rest)}")
@@ -112,7 +113,7 @@ class Sudoku:
 
     def is_satisfied_by(self, grid: Any) -> bool:
         """Return whether a grid's indicator, or a polynomial, solves the coefficient system exactly."""
-        polynomial = grid if isinstance(grid, FactorialPolynomial) else Grid(grid).indicator()
+        polynomial = grid if isinstance(grid, FactorialPolynomial | Design) else Grid(grid).indicator()
         return self.coefficient_system().is_satisfied_by(polynomial)
 
     def _table_problem(self) -> dict[str, Any]:
@@ -157,7 +158,7 @@ class Sudoku:
         return hash(self._key())
 
     def _title(self) -> str:
-        clues = np.count_nonzero(self._clues.cells)
+        clues = len(self._clues.points())
         symmetric = f", symmetric for {' and '.join(self._symmetry)}" * bool(self._symmetry)
         return f"Sudoku {self.p**2}x{self.p**2} with {clues} clue{'s' * (clues != 1)}{symmetric}"
 

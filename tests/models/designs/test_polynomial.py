@@ -68,6 +68,11 @@ def test_a_cyclotomic_polynomial_with_a_large_coefficient_reduces_exactly():
     assert np.array_equal(FactorialPolynomial.from_values(Factorial((3, 5, 7)), values).values(), values)
 
 
+def test_terms_are_listed_across_blocks():
+    terms = FactorialPolynomial.indicator_of(Factorial([2] * 15), [1] * 15).terms()
+    assert len(terms) == 2**15 and set(terms.values()) == {Fraction(1, 2**15)}
+
+
 def test_words_are_read_in_every_notation():
     factorial = Factorial([2, 3, 3], ["A", "B", "dose (mg)"])
     for word in ["A*B^2", "AB^2", " B A B ", "120", (1, 2, 0), {"A": 1, "B": -1}]:

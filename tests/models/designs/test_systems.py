@@ -85,5 +85,7 @@ def test_bad_systems_are_refused():
         CoefficientSystem([2, 2], zero=["1"])
     with pytest.raises(InputError, match="does not lie"):
         CoefficientSystem([2, 2]).with_coefficient("x1", root_of_unity(3))
+    with pytest.raises(LimitExceeded, match="too large to search"):
+        count_orthogonal_arrays([2] * 16, 512, 8)
     with pytest.raises(LimitExceeded, match="unknowns"):
         CoefficientSystem([2] * 12).ideal()
