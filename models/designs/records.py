@@ -95,7 +95,8 @@ def _without_run_numbers(columns: list[Column]) -> list[Column]:
 def _require_plain_order(column: Column) -> None:
     """Refuse levels whose order depends on whether 1.200 or 1,200 is over a thousand."""
     readings = [np.array([read_number(label, mark) or 0 for label in column.labels]) for mark in ",."]
-    if not np.array_equal(*(np.unique(reading, return_inverse=True)[1] for reading in readings)):
+    ranks = [np.unique(reading, return_inverse=True)[1].tolist() for reading in readings]
+    if ranks[0] != ranks[1]:
         label = next(label for label, a, b in zip(column.labels, *readings, strict=True) if a != b)
         raise InputError(
             f"{label!r} in {column.name} may be a decimal or have its thousands marked, and the order of the "
