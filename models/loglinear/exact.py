@@ -70,7 +70,9 @@ def product(left: Integers, right: Integers) -> Integers:
     if left.size * right.shape[1] > SPARSE_FROM and 30 * np.count_nonzero(right) < right.size:
         from scipy.sparse import csr_array
 
-        return np.asarray((csr_array(left) @ csr_array(right)).toarray())
+        sparse = csr_array(left)
+        checkpoint()
+        return np.asarray((sparse @ csr_array(right)).toarray())
     floats, result = right.astype(np.float64), np.empty((len(left), right.shape[1]), dtype=np.int64)
     block = SPARSE_FROM // max(right.size, 1) + 1
     for start in range(0, len(left), block):

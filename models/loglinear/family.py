@@ -20,10 +20,9 @@ from algebra import (
     PolynomialMap,
     PolynomialRing,
     Polynomials,
-    Undecided,
     rational,
 )
-from algebra.runtime import attempt
+from algebra.runtime import attempt, checkpoint
 from models.loglinear import natural, toric
 from models.loglinear.cones import widest_nonnegative
 from models.loglinear.estimation import newton_fit
@@ -223,14 +222,6 @@ class ExponentialFamily(PolynomialModel):
             return super().contains(table, proof=proof)
         return self.locate(entries) != "neither"
 
-    def ml_degree(self, *, proof: bool = False) -> int:
-        """Return the number of complex critical points of the likelihood, for general data."""
-        if not self.degrees_of_freedom():
-            return 1
-        if proof:
-            raise Undecided("this ML degree is counted at random data, and no proof of it is implemented")
-        return toric.birch_degree(self.cells, self.ideal().gens, self._basis)
-
     @cached_property
     def cells(self) -> tuple[str, ...]:
         return cell_names(self.shape, max(self.shape))
@@ -331,15 +322,19 @@ class ExponentialFamily(PolynomialModel):
     def _smallest_face(self, support: Mask) -> Face:
         if support.all():
             return self._face(support, self.dimension() + 1)
-        rows = self._spanning
-        mask = ~np.any(
-            rows[~np.any(rows[:, support], axis=1)], axis=0
-        )  # a statistic at its minimum stays there
-        basis = self._basis.compress(mask, axis=1)
-        basis = basis[np.any(basis, axis=1)]
+        mask = self._evident_face(support)
+        basis = (
+            self._basis if mask.all() else self._basis[np.ix_(np.any(self._basis, axis=1, where=mask), mask)]
+        )
+        checkpoint()
         on_face = widest_nonnegative(basis, support[mask]) == 0
         mask[mask] = on_face
         return self._face(mask, len(self._basis) if mask.all() else rank(basis.compress(on_face, axis=1)))
+
+    def _evident_face(self, support: Mask) -> Mask:
+        """Return the face on which each statistic that is least on all of `support` stays least."""
+        rows = self._spanning
+        return np.asarray(~np.any(rows[~np.any(rows[:, support], axis=1)], axis=0))
 
     def _has_form(self, weights: Integers) -> bool:
         """Return whether weights, whose support is a face, are the family's on that face."""

@@ -85,10 +85,10 @@ class LogLinearModel(ExponentialFamily):
 
         return span(self.margins) - 1
 
-    def ml_degree(self, *, proof: bool = False) -> int:
+    def ml_degree(self, *, method: str = "auto", proof: bool = False) -> int:
         """Return the number of complex critical points of the likelihood, for general data."""
-        if self._is_irreducible:
-            return super().ml_degree(proof=proof)
+        if self._is_irreducible or method != "auto":
+            return super().ml_degree(method=method, proof=proof)
         return math.prod(piece.ml_degree(proof=proof) for piece in self._pieces if piece is not None)
 
     def __repr__(self) -> str:
@@ -189,6 +189,12 @@ class LogLinearModel(ExponentialFamily):
             mask &= seen if face is None else face.mask.reshape(seen.shape)
             rank += int(np.count_nonzero(seen)) if face is None else face.dimension + 1
         return self._face(mask, rank)
+
+    def _evident_face(self, support: Mask) -> Mask:
+        counts, mask = support.reshape(self.shape).astype(np.int64), np.ones(self.shape, dtype=bool)
+        for margin in self.margins:
+            mask &= summed_to(counts, margin) > 0
+        return mask.ravel()
 
     def _maximise(self, counts: Integers, face: Mask) -> Floats:
         if self._is_irreducible:

@@ -1,15 +1,12 @@
-"""An exponential family as a variety: its monomial map, its toric ideal and its ML degree."""
+"""An exponential family as a variety: its monomial map and its toric ideal."""
 
-from collections import Counter
-from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
 
 from algebra import Polynomial, PolynomialRing
-from algebra.modular import random_primes
 from algebra.runtime import checkpoint
-from models.loglinear.exact import Integers, echelon
+from models.loglinear.exact import Integers
 
 
 def monomials(ring: PolynomialRing, exponents: Integers, weights: Integers) -> list[Polynomial]:
@@ -35,24 +32,3 @@ def binomials(ring: PolynomialRing, moves: Integers, weights: Integers) -> list[
                 ratio *= ring(base) ** int(abs(move[cell]))
         found.append(ring.from_arrays(terms, [1, -ratio.leading_coefficient()]).primitive())
     return found
-
-
-def birch_degree(names: Sequence[str], generators: Sequence[Polynomial], rows: Integers) -> int:
-    """Return the number of complex points of the toric variety with given general statistics.
-
-    By Birch's theorem these are the critical points of the likelihood. None has a zero coordinate, since
-    general statistics lie in the span of no face. The count is repeated at fresh primes until two agree.
-    """
-    equations, _ = echelon(rows)
-    exponents = np.eye(len(names) + 1, len(names), dtype=np.int64)
-    rng = np.random.default_rng()
-    seen: Counter[int] = Counter()
-    primes = random_primes()
-    while max(seen.values(), default=0) < 2:
-        prime = next(primes)
-        ring = PolynomialRing(names, characteristic=prime)
-        linear = [ring.from_arrays(exponents, [*row.tolist(), int(rng.integers(prime))]) for row in equations]
-        fibre = ring.ideal([*linear, *map(ring, generators)])
-        if fibre.dimension() == 0:
-            seen[fibre.degree()] += 1
-    return seen.most_common(1)[0][0]

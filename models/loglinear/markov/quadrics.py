@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from algebra.runtime import checkpoint, require_memory
 from models.loglinear.exact import Indices
 
+ROWS_PER_STEP = 2**12
+
 
 def quadratic_moves(places: Indices) -> NDArray[np.int64]:
     """Return the moves of degree at most two in a minimal Markov basis.
@@ -24,11 +26,12 @@ def quadratic_moves(places: Indices) -> NDArray[np.int64]:
     first, second = _stars(np.minimum(one, other) * size + np.maximum(one, other))
     require_memory(8 * size * (len(others) + len(first)), "the Markov basis")
     moves = np.zeros((len(others) + len(first), size), dtype=np.int64)
-    linear, quadratic = np.split(np.arange(len(moves)), [len(others)])
-    moves[linear, centres], moves[linear, others] = 1, -1
-    for cells, sign in ((a[first], 1), (b[first], 1), (a[second], -1), (b[second], -1)):
+    moves[np.arange(len(others)), centres], moves[np.arange(len(others)), others] = 1, -1
+    for rows in np.array_split(np.arange(len(first)), len(first) // ROWS_PER_STEP + 1):
         checkpoint()
-        moves[quadratic, cells] += sign
+        for pairs, sign in ((first[rows], 1), (second[rows], -1)):
+            moves[len(others) + rows, a[pairs]] += sign
+            moves[len(others) + rows, b[pairs]] += sign
     return moves
 
 

@@ -6,7 +6,6 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from algebra import Undecided
 from models import ExponentialFamily, LogLinearModel, PolynomialModel
 from models.loglinear import family as family_module
 
@@ -61,8 +60,7 @@ def test_the_ml_degree_multiplies_across_a_separator():
     model = LogLinearModel((2, 2, 2, 2), [*TRIANGLE, (1, 3), (2, 3)])
     assert model.ml_degree() == ExponentialFamily(model.statistics).ml_degree() == 9
     assert LogLinearModel((5, 5), [0, 1]).ml_degree(proof=True) == 1
-    with pytest.raises(Undecided):
-        model.ml_degree(proof=True)
+    assert model.ml_degree(proof=True) == 9
 
 
 def test_the_variety_also_holds_tables_with_negative_entries():
