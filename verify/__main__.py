@@ -31,7 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     out = sys.stdout
     with redirect_stdout(sys.stderr):  # what a claim prints must not end up inside the JSON
         try:
-            claims = select(options.claims)
+            chosen = claims = select(options.claims)
         except InputError as error:
             parser.error(str(error))
         if options.list:
@@ -49,7 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not all(result.passed for result in results):
         return 1
     if options.errata:
-        options.errata.write_text(errata_page(results), encoding="utf-8")
+        options.errata.write_text(errata_page(results, chosen), encoding="utf-8")
         print(f"Wrote {options.errata}.")
     return 0
 

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from verify.book import CHAPTERS, CITATION
 from verify.definition import EVIDENCE
-from verify.runner import Result
+from verify.runner import Claim, Result
 
 ERRONEOUS = ("misprint", "false")
 
@@ -23,15 +23,27 @@ chapters, we reconstructed it from the supplement's proofs and code.
 `python -m verify --errata` writes this page, and `python -m verify ID` recomputes one entry.
 """
 
+REMARKS = """\
+## Remarks on statements that hold
 
-def errata_page(results: Sequence[Result]) -> str:
-    """Return the page that lists the misprints and false statements among `results`, by chapter."""
+These give small slips, unstated hypotheses and the cases that were checked.
+
+| Chapter | Place | Claim | Remark |
+|---|---|---|---|
+"""
+
+
+def errata_page(results: Sequence[Result], claims: Sequence[Claim] = ()) -> str:
+    """Return the page of the errors among `results`, followed by the notes on the `claims` that hold."""
     parts = [INTRODUCTION]
     errors = [result for result in results if result.verdict in ERRONEOUS]
     for chapter, group in groupby(errors, key=lambda result: result.claim.chapter):
         subject, authors = CHAPTERS[chapter]
         parts.append(f"## Chapter {chapter}: {subject}\n" + (f"\nBy {authors}.\n" if authors else ""))
         parts.extend(map(_entry, group))
+    if remarked := [claim for claim in claims if claim.verdict == "holds" and claim.note]:
+        rows = (f"| {c.chapter} | {_text(c.where)} | `{c.id}` | {_text(c.note)} |\n" for c in remarked)
+        parts.append(REMARKS + "".join(rows))
     return "\n".join(parts)
 
 
@@ -44,4 +56,4 @@ def _entry(result: Result) -> str:
 
 def _text(text: str) -> str:
     """Escape the characters that Markdown would read as markup."""
-    return re.sub(r"[\\`*_$~]|<(?=[A-Za-z/!?])|\](?=[(\[])", r"\\\g<0>", text)
+    return re.sub(r"[\\`*_$~|]|<(?=[A-Za-z/!?])|\](?=[(\[])", r"\\\g<0>", text)

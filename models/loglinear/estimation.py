@@ -40,7 +40,7 @@ def sweeps_like_newton(cells: int, parameters: int, margins: int) -> int:
 
 
 def newton_fit(rows: Integers, counts: Integers, start: Floats) -> Floats:
-    """Return the vector m with `rows @ m == rows @ counts` and `log(m) - start` in the row space."""
+    """Return log(m) for the m with `rows @ m == rows @ counts` and `log(m) - start` in the row space."""
     require_memory(40 * rows.size, "Newton's method")
     # Reduction makes the rows nearly orthogonal before they are rounded, whatever their scale.
     basis = scaled_to_floats(shortened(rows[independent_rows(rows)])).T
@@ -59,7 +59,7 @@ def newton_fit(rows: Integers, counts: Integers, start: Floats) -> Floats:
             report(f"the last step was {size:.0e}")
             gain = float(fitted @ step**2)
             if size < SMALL_STEP or previous <= gain < 1e-24 * observed.sum():  # or rounding has taken over
-                return np.asarray(np.exp(logs + step))
+                return np.asarray(logs + step)
             previous = gain
             while step.max() > 0.5 and not np.exp(logs + step).sum() - fitted.sum() < observed @ step:
                 step /= 2

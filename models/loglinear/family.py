@@ -186,10 +186,9 @@ class ExponentialFamily(PolynomialModel):
         """Return the extended maximum likelihood estimate for a table of counts, which always exists."""
         data = self._data(table)
         face = self._smallest_face(data.counts.ravel() > 0)
-        is_saturated = len(face) == face.dimension + 1
-        fitted = data.counts.astype(np.float64) if is_saturated else self._maximise(data.counts, face.mask)
-        fitted.flags.writeable = False
-        return ExtendedFit(data, face, fitted)
+        if len(face) == face.dimension + 1:
+            return ExtendedFit(data, face, data.counts.astype(np.float64))
+        return ExtendedFit(data, face, *self._maximise(data.counts, face.mask))
 
     # The algebra
 
@@ -341,11 +340,12 @@ class ExponentialFamily(PolynomialModel):
         support = weights > 0
         return logarithm_in_span(self._basis[:, support], weights[support], self._weights[support])
 
-    def _maximise(self, counts: Integers, face: Mask) -> Floats:
+    def _maximise(self, counts: Integers, face: Mask) -> tuple[Floats, Floats | None]:
+        """Return the expected counts, and their logarithms if some count may be too small for a float."""
         kept = face.ravel()
-        fitted = np.zeros(self.shape)
-        fitted[face] = newton_fit(self._basis[:, kept], counts[face], natural.logarithms(self._weights[kept]))
-        return fitted
+        logs = np.full(self.shape, -np.inf)
+        logs[face] = newton_fit(self._basis[:, kept], counts[face], natural.logarithms(self._weights[kept]))
+        return np.exp(logs), logs
 
     def _exact_fit(self, fit: ExtendedFit) -> NDArray[Any] | None:
         counts = fit.table.counts

@@ -196,11 +196,11 @@ class LogLinearModel(ExponentialFamily):
             mask &= summed_to(counts, margin) > 0
         return mask.ravel()
 
-    def _maximise(self, counts: Integers, face: Mask) -> Floats:
+    def _maximise(self, counts: Integers, face: Mask) -> tuple[Floats, Floats | None]:
         if self._is_irreducible:
             sweeps = sweeps_like_newton(counts.size, self.parameter_count, len(self.margins))
             settled = proportional_fit(counts, self.margins, face, sweeps)
-            return super()._maximise(counts, face) if settled is None else settled
+            return super()._maximise(counts, face) if settled is None else (settled, None)
         fitted = np.full(self.shape, 1 / self._unconstrained)
         for clique, piece, separator in zip(
             self._tree.cliques, self._pieces, [None, *self._tree.separators], strict=True
@@ -208,11 +208,10 @@ class LogLinearModel(ExponentialFamily):
             margin: NDArray[Any] = summed_to(counts, clique)
             if piece is not None:
                 within = summed_to(face.astype(np.int64), clique).reshape(piece.shape) > 0
-                margin = piece._maximise(margin.reshape(piece.shape), within).reshape(
-                    shape_on(self.shape, clique)
-                )
+                estimate, _ = piece._maximise(margin.reshape(piece.shape), within)
+                margin = estimate.reshape(margin.shape)
             fitted *= margin if separator is None else margin / np.maximum(summed_to(counts, separator), 1)
-        return fitted
+        return fitted, None
 
     def _has_form(self, weights: Integers) -> bool:
         if not self.is_decomposable:

@@ -109,6 +109,10 @@ class ExtendedFit:
     table: Table
     face: Face
     fitted: Floats
+    _logs: Floats | None = None
+
+    def __post_init__(self) -> None:
+        self.fitted.flags.writeable = False
 
     @property
     def mle_exists(self) -> bool:
@@ -137,22 +141,26 @@ class ExtendedFit:
     def log_likelihood(self) -> float:
         """The sum of n log p over the cells."""
         seen = self.table.counts > 0
-        return float(self.table.counts[seen] @ np.log(self.probabilities[seen]))
+        return float(self.table.counts[seen] @ (self._log_fitted(seen) - math.log(self.table.total)))
 
     @property
     def g2(self) -> float:
         """The likelihood ratio statistic against the saturated model."""
         seen = self.table.counts > 0
         counts, fitted = self.table.counts[seen], self.fitted[seen]
+        ratios = np.log(counts) - self._log_fitted(seen)
+        close = abs(ratios) < 1
+        ratios[close] = np.log1p((counts - fitted)[close] / fitted[close])
         # Adding m - n, which sums to zero, makes each term non-negative, so that nothing cancels.
-        terms = counts * np.log1p((counts - fitted) / fitted) + (fitted - counts)
+        terms = counts * ratios + (fitted - counts)
         return max(0.0, 2 * float(terms.sum() + self.fitted[~seen].sum()))
 
     @property
     def x2(self) -> float:
         """Pearson's statistic, over the cells of the face."""
-        kept = self.fitted > 0
-        return float(((self.table.counts[kept] - self.fitted[kept]) ** 2 / self.fitted[kept]).sum())
+        kept = (self.fitted > 0) | (self.table.counts > 0)
+        with np.errstate(divide="ignore", over="ignore"):  # the value may be too large for a float
+            return float(((self.table.counts[kept] - self.fitted[kept]) ** 2 / self.fitted[kept]).sum())
 
     def to_pandas(self) -> Any:
         """Return a data frame with one row for each cell: its labels, its count and its expected count."""
@@ -172,6 +180,9 @@ class ExtendedFit:
         zeros = self.fitted.size - len(self.face)
         kind = f"Extended MLE, zero on {zeros:,} of {self.fitted.size:,} cells" if zeros else "MLE"
         return f"{kind}: G2 = {self.g2:.4f}, df = {self.df}, log-likelihood {self.log_likelihood:.4f}"
+
+    def _log_fitted(self, cells: Mask) -> Floats:
+        return np.log(self.fitted[cells]) if self._logs is None else self._logs[cells]
 
     def _shown(self) -> NDArray[Any]:
         exact = self.exact if self.fitted.size <= EXACT_CELLS_SHOWN else None

@@ -208,3 +208,14 @@ def test_the_errata_hold_only_errors_and_credit_the_authors(write):
     page = errata_page([each.run() for each in claims])
     assert "`seven`" in page and "Dobra" in page and "Gibilisco" in page
     assert "`half`" not in page
+
+
+def test_the_errata_are_written_only_when_their_claims_pass(write, tmp_path, monkeypatch):
+    page = tmp_path / "errata.md"
+    text = SOUND.replace("chapter=4", "chapter=23").replace('evidence="proved"', 'note="A small slip."')
+    for wrong, status in (("3 * 4", 1), ("3 * 3", 0)):
+        claims = load_claims(write(text.replace("3 * 3", wrong), f"paper{status}.py"))
+        monkeypatch.setattr("verify.collection.built_in_claims", claims.copy)
+        assert main(["--errata", str(page)]) == status
+        assert page.exists() == (status == 0)
+    assert "| Lemma 1 | `half` | A small slip. |" in page.read_text()

@@ -104,6 +104,13 @@ def test_general_families_are_fitted_whatever_their_scale(seed):
         assert_is_maximum(plain.face.family, plain)
 
 
+def test_a_probability_below_the_range_of_floats_keeps_its_logarithm():
+    fit = ExponentialFamily([[0, 1, 1000]]).fit([10**9, 0, 1])
+    assert fit.fitted[2] == 0 and fit.mle_exists
+    assert fit.log_likelihood == pytest.approx(1000 * math.log(1e-6) - 1000, rel=1e-6)
+    assert fit.g2 == pytest.approx(2 * (math.log(1e-9) - 1 - fit.log_likelihood))
+
+
 def test_a_large_decomposable_table_needs_no_matrix():
     counts = np.random.default_rng(0).poisson(0.001, (200, 30, 200))
     fit = LogLinearModel(counts.shape, [(0, 1), (1, 2)]).fit(counts)
