@@ -204,7 +204,7 @@ class ExponentialFamily(PolynomialModel):
         ring = self._ideal.ring
         return ring.ideal([*self._ideal.gens, sum(ring.gens, -ring.one)]) if sum_to_one else self._ideal
 
-    def invariants(self, degree: int, *, proof: bool = False) -> tuple[Polynomial, ...]:
+    def invariants(self, degree: int, *, proof: bool = False) -> Polynomials:
         """Return the minimal generators of the toric ideal whose degree is at most `degree`."""
         if not (isinstance(degree, numbers.Integral) and degree >= 0):
             raise InputError(f"the degree must be a non-negative whole number, not {degree!r}")
