@@ -148,9 +148,10 @@ def holds_within(outer: Array, inner: Array) -> bool:
 def alternating_sum(tables: Array, cell: tuple[int, ...]) -> Array:
     """Return the sum in (23.2) and (23.3) for one cell of each of a stack of 2^k tables."""
     places = [axis for axis, level in enumerate(cell) if level]
-    total = 0 * tables[(..., *cell)]
+    last: Any = np.moveaxis(tables, 0, -1)
+    total = 0 * last[cell]
     for s, q in enumerate(reversed(places)):
-        total = total + (-1) ** s * tables[(slice(None), *[0] * q, slice(None), *cell[q + 1 :])].sum(axis=1)
+        total = total + (-1) ** s * last[(0,) * q].sum(axis=0)[cell[q + 1 :]]
     return np.asarray(total)
 
 

@@ -20,10 +20,10 @@ class Proposal:
 
     Attributes
     ----------
-    status : "unknown" covers numerical failure and a search that ran out of nodes.
-    values : the optimal point, or the best integer point found; None if there is none.
+    status : "unknown" covers numerical failure, and every other outcome.
+    values : the optimal point, or None.
     duals : one multiplier for each row. At an optimum, `cost - duals @ matrix` are the reduced costs. For
-        an infeasible linear program they are a Farkas ray: `duals @ rows` exceeds `duals @ matrix @ x`
+        an infeasible program they are a Farkas ray: `duals @ rows` exceeds `duals @ matrix @ x`
         for all x within its bounds. None if there are none.
     """
 
@@ -66,7 +66,9 @@ class LinearProgram:
         program.a_matrix_.start_ = sparse.indptr
         program.a_matrix_.index_ = sparse.indices
         program.a_matrix_.value_ = sparse.data
-        self._highs = _quiet_solver(program)
+        self._highs = highspy.Highs()
+        self._highs.setOptionValue("output_flag", False)
+        self._highs.passModel(program)
         self._highs.setOptionValue("presolve", "off")  # presolve discards the basis, and gives no ray
         self._highs.setOptionValue("solver", "simplex")
         self._highs.setOptionValue("simplex_strategy", 0)  # primal after a new cost, dual after new bounds
@@ -112,37 +114,6 @@ class LinearProgram:
             return Proposal(status, None, np.array(ray) if found else None)
         return Proposal(status)
 
-    def minimise_over_integers(self, cost: ArrayLike | None = None, *, nodes: int | None = None) -> Proposal:
-        """Minimise `cost @ x` over whole x, giving up after `nodes` branch-and-bound nodes."""
-        import highspy
-
-        if cost is not None:
-            self.set_cost(cost)
-        program = self._highs.getLp()
-        program.integrality_ = [highspy.HighsVarType.kInteger] * self._width
-        highs = _quiet_solver(program)
-        highs.setOptionValue("mip_rel_gap", 0.0)
-        highs.setOptionValue("time_limit", seconds_left())
-        if nodes is not None:
-            highs.setOptionValue("mip_max_nodes", nodes)
-        stopped: list[BaseException] = []
-
-        def poll(event: Any) -> None:
-            try:
-                checkpoint()
-            except BaseException as error:  # raised again below, outside HiGHS's own stack
-                stopped.append(error)
-                event.interrupt()
-
-        highs.cbMipInterrupt.subscribe(poll)
-        highs.run()
-        if stopped:
-            raise stopped[0]
-        checkpoint()
-        solution = highs.getSolution()
-        values = np.array(solution.col_value) if solution.value_valid else None
-        return Proposal(self._statuses.get(highs.getModelStatus(), "unknown"), values)
-
     def _run(self) -> Status:
         highs = self._highs
         allowance = SLICE_SECONDS
@@ -155,15 +126,6 @@ class LinearProgram:
             if status != self._out_of_time:
                 return self._statuses.get(status, "unknown")
             allowance *= 1.05  # so that a slice ends up longer than the set-up that each one repeats
-
-
-def _quiet_solver(program: Any) -> Any:
-    import highspy
-
-    highs = highspy.Highs()
-    highs.setOptionValue("output_flag", False)
-    highs.passModel(program)
-    return highs
 
 
 def _floats(values: ArrayLike, size: int) -> Floats:

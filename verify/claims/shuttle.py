@@ -59,9 +59,7 @@ def cells_are_alternating_sums() -> bool:
 def binary_bounds_are_sharp() -> bool:
     """Sums with even l bound the first cell of a 2^k table from below, those with odd l from above."""
     return all(
-        np.array_equal(
-            binary_bounds(model), extremes(model, fibres(model)[0][(..., *[0] * len(model.shape))])
-        )
+        np.array_equal(binary_bounds(model), extremes(model, merged(model, fibres(model)[0])[:, 0]))
         for model in BINARY
     )
 
