@@ -8,7 +8,6 @@ Nothing here is trusted; `Roots` certifies the outcome.
 
 import math
 from collections.abc import Callable, Iterator
-
 from itertools import pairwise
 
 import numpy as np

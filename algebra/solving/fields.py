@@ -6,6 +6,7 @@ multiplies the size of the coefficients by the degree, so in a large field both 
 
 from __future__ import annotations
 
+import copyreg
 from fractions import Fraction
 from functools import cached_property
 
@@ -17,6 +18,10 @@ from algebra.solving.roots import Roots, precisions, working_precision
 
 SMALL_DEGREE = 12  # up to here elements are kept as polynomials, reduced
 ONE = fmpq_poly([1])
+
+# Solutions hold these, and FLINT does not pickle them.
+copyreg.pickle(fmpz_poly, lambda f: (fmpz_poly, (f.coeffs(),)))
+copyreg.pickle(fmpq_poly, lambda f: (fmpq_poly, (f.numer(), f.denom())))
 
 
 def to_number(value: fmpq) -> int | Fraction:

@@ -100,7 +100,9 @@ class Roots:
             with working_precision(precision):
                 value = self._rounded(precision)[0](acb(z))
                 if value.rel_accuracy_bits() >= 50:
-                    self._guard = max(128, 64 * (2 + (precision - min(precision, value.rel_accuracy_bits())) // 64))
+                    self._guard = max(
+                        128, 64 * (2 + (precision - min(precision, value.rel_accuracy_bits())) // 64)
+                    )
                     break
         with working_precision(64):
             return complex((value / self.polynomial.leading_coefficient()).log())

@@ -39,7 +39,7 @@ def solve(ideal: Ideal, *, real: bool = False, variables: Variables = None, proo
       (x=0, y=-1) with multiplicity 2
       (x=1, y=0)
     """
-    ring, kept = ideal.ring, _kept(ideal, variables)
+    kept, ring = _kept(ideal, variables), ideal.ring
     if real and ring.characteristic:
         raise InputError(
             f"real=True needs an ideal over Q, not modulo {ring.characteristic}; "

@@ -70,7 +70,7 @@ def proved_degree(form: Formulation) -> int:
     plain = form.ring()
     leading = plain.ideal([plain.from_terms({f.leading_exponents()[: len(unknowns)]: 1}) for f in basis])
     degree = 0 if leading.is_unit(proof=True) else leading.degree(proof=True)
-    # Combinations of equations that are independent at one point of an irreducible variety are so at almost all.
+    # Combinations that are independent at one point of an irreducible variety are so at almost all.
     if (
         isinstance(form, Multipliers)
         and form.is_random

@@ -32,15 +32,15 @@ from models.tables import Table, as_table
 
 MAX_POINTS = 10_000
 
-BY_PRIMES = "The solutions were counted modulo two random primes, and confirmed modulo a third."
+BY_PRIMES = "The solutions were counted modulo two random primes, and confirmed. Pass proof=True for a proof."
 BY_BASIS = (
-    "The solutions satisfy the likelihood equations exactly, and a proved Groebner basis shows that there are "
-    "no others."
+    "The solutions satisfy the likelihood equations exactly, and a proved Groebner basis shows that there "
+    "are no others."
 )
 BY_DEGREE = (
-    "The {0} points satisfy the likelihood equations exactly, are distinct, and are simple solutions at smooth "
-    "points of the variety. The ML degree is {0} by a theorem on Euler characteristics, and data with that "
-    "many isolated critical points have no others."
+    "The {0} points satisfy the likelihood equations exactly, are distinct, and are simple solutions at "
+    "smooth points of the variety. The ML degree is {0} by a theorem on Euler characteristics, and data "
+    "with that many isolated critical points have no others."
 )
 
 
@@ -103,8 +103,8 @@ def critical_points(
     --------
     >>> from models import LatentClassModel
     >>> points = critical_points(LatentClassModel((3, 3), 2), [[4, 2, 2], [2, 4, 2], [2, 2, 4]])
-    >>> (points[0].table * 24).sum(axis=0).tolist(), points[0].kind, len(points.mle())
-    ([8, 8, 8], 'maximum', 3)
+    >>> len(points), points[0].kind, len(points.mle()), str(points[0].table.max())
+    (10, 'maximum', 3, '1/6')
     """
     model, data = _checked(model, table)
     form = formulation(model, method, proof)
@@ -161,7 +161,7 @@ def _refuse_empty_lines(form: BoundedRank, data: Table) -> None:
 
 
 def _smooth(form: Formulation, solutions: Solutions) -> list[Solution]:
-    """Return the solutions at smooth points. A toric variety keeps its boundary, where Birch's theorem holds."""
+    """Return the solutions at smooth points. A toric variety keeps its boundary, as Birch's theorem does."""
     if isinstance(form, Toric):
         return list(solutions)
     smooth = (orbit for orbit in solutions.orbits if orbit[0].has_rank(form.normals, form.codimension))
@@ -186,7 +186,7 @@ def _solutions(form: Formulation, data: Table) -> Solutions:
 
 
 def _through_parameters(form: Parameters, data: Table) -> Sequence[Solution] | None:
-    """Return the critical points if the parameters reach as many as the ML degree, which shows that is all."""
+    """Return the critical points if the parameters reach as many as the ML degree, and so all."""
     if not data.counts.all():
         return None
     try:

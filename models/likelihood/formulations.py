@@ -158,8 +158,9 @@ class Multipliers(Formulation):
 class BoundedRank(Formulation):
     """The tables with a flattening P of rank at most `rank`, whose cells are numbered as in `layout`.
 
-    The gradient Q = U/P - 1 is normal to the variety when P Q' = 0 and P'Q = 0. Then P has the margins r and c
-    of U, and P - r c' has rank one less than P and zero margins. Written so, the equations need no chart.
+    The gradient Q = U/P - 1 is normal to the variety when P Q' = 0 and P'Q = 0. Then P has the
+    margins r and c of U, and P - r c' has zero margins and rank one less. Written so, the equations need
+    no chart, and every critical point is a solution.
     """
 
     def __init__(self, model: Model, proof: bool, layout: Any, rank: int) -> None:

@@ -3,15 +3,16 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
-from algebra import AlgebraicNumber, PositiveDimensional, Solution, Undecided, solve
+from algebra import Solution, Undecided
+from models.identifiability import fibre
 from models.latent import LatentClassModel
 from models.likelihood.formulations import BoundedRank, Formulation, Toric, checked_minors
 from models.likelihood.implicit import ImplicitModel
 from models.likelihood.points import CriticalPoint
+from models.loglinear import ExponentialFamily
 from models.polynomial import PolynomialModel
 from models.tables import Table
 
@@ -20,8 +21,8 @@ def established_maxima(
     form: Formulation, data: Table, points: Sequence[CriticalPoint]
 ) -> tuple[CriticalPoint, ...]:
     """Return the MLEs among all non-negative critical points, or raise `Undecided`."""
-    rank_two = isinstance(form, BoundedRank) and form.rank == 2
-    if isinstance(form, BoundedRank) and rank_two:
+    rank_two = False
+    if isinstance(form, BoundedRank) and (rank_two := form.rank == 2):
         points = [*points, _independence(form, data)]
     if not points:
         raise Undecided(
@@ -34,6 +35,8 @@ def established_maxima(
     saturated = np.array_equal(best[0].table * data.total, data.counts)
     if not (rank_two or saturated or isinstance(form, Toric)):
         _rule_out_other_strata(form, data)
+    if isinstance(form.model, ExponentialFamily) and best[0].is_positive:
+        return tuple(best)  # the family is the positive part of its variety
     if isinstance(form.model, PolynomialModel) and not _fills_its_variety(form.model):
         return tuple(_with_valid_parameters(form.model, best, form.proof))
     return tuple(best)
@@ -85,33 +88,16 @@ def _fills_its_variety(model: PolynomialModel) -> bool:
 def _with_valid_parameters(
     model: PolynomialModel, best: Sequence[CriticalPoint], proof: bool
 ) -> list[CriticalPoint]:
-    try:
-        valid = [point for point in best if _has_valid_parameters(model, point.table.ravel(), proof)]
-    except PositiveDimensional:
+    fibres = [fibre(model, point.table.reshape(model.shape)) for point in best]
+    if any(space.dimension(proof=proof) > 0 for space in fibres):
         raise Undecided(
             "the best table of the variety has infinitely many parameter points, "
             "and it was not decided whether one of them is valid"
-        ) from None
+        )
+    valid = [x for x, space in zip(best, fibres, strict=True) if space.points(valid=True, proof=proof)]
     if not valid:
         raise Undecided(
             "the best table of the variety has no valid parameters, so the model's maximum is elsewhere, "
             "perhaps on the boundary of its parameter space"
         )
     return valid
-
-
-def _has_valid_parameters(model: PolynomialModel, cells: Sequence[Any], proof: bool) -> bool:
-    """Solve for the parameters that give each cell or a conjugate of it, and look at the real solutions."""
-    source = model.parametrization.source
-    ring = source.with_variable(name := source.fresh_name())
-    weights, total = model.parametrization.over_common_denominator()
-    probabilities = [ring(f) * ring(name) for f in weights]
-    equations = [
-        x.minimal_polynomial().subs({"x": f}, ring) if isinstance(x, AlgebraicNumber) else f - x
-        for x, f in zip(cells, probabilities, strict=True)
-    ]
-    return any(
-        all(solution.evaluate(f) == x for f, x in zip(probabilities, cells, strict=True))
-        and all(solution.evaluate(f) >= 0 for f in model.constraints)
-        for solution in solve(ring.ideal([*equations, ring(total) * ring(name) - 1]), real=True, proof=proof)
-    )

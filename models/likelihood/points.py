@@ -152,8 +152,8 @@ class CriticalPoints(Sequence[CriticalPoint]):
     def mle(self) -> tuple[CriticalPoint, ...]:
         """Return the points that are established to maximize the likelihood over the whole model.
 
-        Raises `Undecided`, with the reason, if the maximum may be on the boundary or the singular locus, or if
-        the best point may need invalid parameters.
+        Raises `Undecided`, with the reason, if the maximum may be on the boundary or the singular locus, or
+        if the best point may need invalid parameters.
         """
         from models.likelihood.optimality import established_maxima
 
