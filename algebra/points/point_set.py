@@ -49,7 +49,7 @@ class PointSet:
         if not isinstance(ring, PolynomialRing):
             raise InputError(f"the ring comes first, then the points; got {type(ring).__name__} for the ring")
         self.ring = ring
-        self.given = [_read_point(ring, row) for row in _rows(ring, points)]
+        self.given = tuple(_read_point(ring, row) for row in _rows(ring, points))
         self.points: tuple[Point, ...] = tuple(dict.fromkeys(self.given))
 
     @cached_property
@@ -76,7 +76,7 @@ class PointSet:
         The values come in the order in which the points were given, or as a mapping from points.
         """
         if isinstance(values, Mapping):
-            points, numbers = [_read_point(self.ring, point) for point in values], list(values.values())
+            points, numbers = tuple(_read_point(self.ring, x) for x in values), list(values.values())
         else:
             points, numbers = self.given, _listed(values, "the values")
             if len(numbers) != len(points):

@@ -208,6 +208,8 @@ def _read_probabilities(model: PolynomialModel, table: Any) -> Sequence[Any]:
             )
         table = [named[cell] for cell in cells]
     entries = np.array(table.counts if isinstance(table, Table) else table, dtype=object)
+    if not entries.shape:
+        raise InputError(f"expected a table of probabilities, not a {type(table).__name__}")
     if entries.shape not in (model.shape, (len(cells),)):
         raise InputError(f"the table has shape {entries.shape}, but the model is for {model.shape}")
     numbers: list[Any] = [
