@@ -140,7 +140,7 @@ class Identifiability:
             names = [name for name, found in self.counts.items() if found == count]
             rest = f" and {len(names) - SHOWN_NAMES} more" * (len(names) > SHOWN_NAMES)
             lines.append((labels.get(count, f"one of {count} values"), " ".join(names[:SHOWN_NAMES]) + rest))
-        return [*lines, ("basis", self.reason)]
+        return [*lines, ("evidence", self.reason)]
 
     def __repr__(self) -> str:
         return "\n".join(f"{label}: {text}" for label, text in self._summary())
