@@ -129,7 +129,9 @@ class SampledFibre:
 
     def is_finite(self, top: Polynomial, bottom: Polynomial) -> bool:
         """Return whether a ratio takes finitely many values, from the Jacobian alone."""
-        return not self.dimension() or not self._confirmed(lambda s: bool(s.slopes(s.level_set(top, bottom)).any()))
+        return not self.dimension() or not self._confirmed(
+            lambda s: bool(s.slopes(s.level_set(top, bottom)).any())
+        )
 
     def values(self, top: Polynomial, bottom: Polynomial) -> Count:
         """Return the number of values that a ratio takes."""
