@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from algebra.runtime import parallel_map, progress
+from algebra.runtime import checkpoint, parallel_map, progress
 from models.bounds.margins import FixedMargins, Int64s, Known, Margins, read_margins
 
 if TYPE_CHECKING:
@@ -89,16 +89,16 @@ def _count(task: tuple[Equations, Int64s]) -> int:
 
 
 def _tables(fixed: FixedMargins) -> Iterator[Int64s]:
-    from models.bounds.listing import solutions
+    from models.bounds.listing import repeated_solutions
 
     split = _split(fixed)
     if split is None:
         return
     current, parts = split
-    runs = [solutions(equations) for _, equations in parts]
+    runs = [repeated_solutions(equations) for _, equations in parts]
 
     def step(index: int) -> bool:
-        solution = next(runs[index], None)
+        solution = next(runs[index])
         if solution is not None:
             current[parts[index][0]] = solution
         return solution is not None
@@ -106,12 +106,11 @@ def _tables(fixed: FixedMargins) -> Iterator[Int64s]:
     if not all(step(index) for index in range(len(parts))):
         return
     while True:  # an odometer over the independent parts
+        checkpoint()
         yield current.reshape(fixed.shape).copy()
-        for index, (_, equations) in enumerate(parts):
+        for index in range(len(parts)):
             if step(index):
                 break
-            if index + 1 < len(parts):
-                runs[index] = solutions(equations)
-                step(index)
+            step(index)
         else:
             return

@@ -4,6 +4,7 @@ A plain search is fastest while it finds solutions, but it can sink into a large
 it stalls, integer programming supplies one solution, and the box is cut into boxes around that.
 """
 
+import itertools
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 
@@ -16,6 +17,20 @@ from models.bounds.search import is_finished, propagate, search_for
 
 BATCH_CELLS = 2**16
 REMEMBERED_CELLS = 2**22  # a search that has given more than this is never abandoned
+
+
+def repeated_solutions(equations: Equations) -> Iterator[Int64s | None]:
+    """Yield all solutions and then None, again and again. A short round is replayed from memory."""
+    room = BATCH_CELLS // equations.lower.size
+    while True:
+        kept: list[Int64s | None] = []
+        for table in solutions(equations):
+            if len(kept) <= room:
+                kept.append(table)
+            yield table
+        yield None
+        if len(kept) <= room:
+            yield from itertools.cycle([*kept, None])
 
 
 def solutions(equations: Equations) -> Iterator[Int64s]:

@@ -63,7 +63,9 @@ class Descent:
             self.trail, self.stack = np.vstack([self.trail, extra]), np.vstack([self.stack, extra])
         row_starts, row_cells, cell_starts, cell_rows = self.incidence
         data = (self.cells, self.rows, self.queue, self.trail, self.stack, self.state)
-        return kernels.descend(row_starts, row_cells, cell_starts, cell_rows, *data, found, work)
+        met = kernels.descend(row_starts, row_cells, cell_starts, cell_rows, *data, found, work)
+        cramped = self.state[kernels.TRAIL] + len(self.cells) > len(self.trail)
+        return self.advance(found, work) if work and cramped and not met and not is_finished(self) else met
 
 
 def propagate(equations: Equations, lower: Int64s, upper: Int64s) -> tuple[Int64s, Int64s] | None:
