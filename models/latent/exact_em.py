@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -91,22 +92,22 @@ def is_em_fixed(model: LatentClassModel, table: Any, family: Any, *, proof: bool
         return exact_step(problem, values) == values
     ideal = _family_ideal(problem, family)
     ring = ideal.ring
-    ideal.groebner_basis(proof=proof)
-    point = [ideal.normal_form(ring(name)) for name in problem.names]
-    expected, denominators = _expected_counts(problem, point, ideal.normal_form)
+    reduce = partial(ideal.normal_form, proof=proof)
+    point = [reduce(ring(name)) for name in problem.names]
+    expected, denominators = _expected_counts(problem, point, reduce)
     defined = ring.one
     for denominator in denominators:
-        defined = ideal.normal_form(_product(defined, denominator))
+        defined = reduce(_product(defined, denominator))
 
     def vanishes(f: Polynomial) -> bool:
-        f = ideal.normal_form(f)
+        f = reduce(f)
         return not f or ideal.radical_contains(f, proof=proof)
 
-    if ideal.is_unit() or (defined.degree() != 0 and vanishes(defined)):
+    if ideal.is_unit(proof=proof) or (defined.degree() != 0 and vanishes(defined)):
         raise InputError("the family has no point at which every observed cell has a non-zero probability")
     totals = problem.sums(expected)
     return all(
-        vanishes(_product(_product(ideal.normal_form(new - old * total), defined), total))
+        vanishes(_product(_product(reduce(new - old * total), defined), total))
         for old, new, total in zip(point, expected, totals, strict=True)
     )
 
