@@ -1,9 +1,11 @@
 """Likelihood equations, their number of solutions, and the solutions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
+
+import numpy as np
 
 from algebra import (
     Ideal,
@@ -96,8 +98,9 @@ def critical_points(
 ) -> CriticalPoints:
     """Return all critical points of the likelihood on the smooth part of the model's variety, exactly.
 
-    Complex points are included. Where a count is zero, so are the critical points with that cell zero. Data
-    with infinitely many critical points raise `InputError`. `method` is as for `ml_degree`.
+    `table` has the model's shape, or maps cell names to counts. Complex points are included and, where
+    a count is zero, critical points with that cell zero. Data with infinitely many critical points raise
+    `InputError`. `method` is as for `ml_degree`.
 
     Examples
     --------
@@ -128,6 +131,13 @@ def critical_points(
 
 
 def _checked(given: Any, table: Any) -> tuple[Model, Table]:
+    if isinstance(table, Mapping):
+        named = as_model(given)
+        if wrong := set(table).symmetric_difference(named.cells):
+            raise InputError(
+                f"counts by name need exactly the model's cells, and differ in {sorted(map(str, wrong))[:8]}"
+            )
+        table = np.array([table[cell] for cell in named.cells], object).reshape(named.shape).tolist()
     data = as_table(table)
     fits = isinstance(given, Ideal) and len(given.ring.names) == data.size
     model = ImplicitModel(given, data.shape) if fits else as_model(given)

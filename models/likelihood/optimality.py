@@ -9,6 +9,7 @@ import numpy as np
 from algebra import Solution, Undecided
 from models.identifiability import fibre
 from models.latent import LatentClassModel
+from models.likelihood.faces import candidate_tables
 from models.likelihood.formulations import BoundedRank, Formulation, Toric, checked_minors
 from models.likelihood.implicit import ImplicitModel
 from models.likelihood.points import CriticalPoint
@@ -21,6 +22,36 @@ def established_maxima(
     form: Formulation, data: Table, points: Sequence[CriticalPoint]
 ) -> tuple[CriticalPoint, ...]:
     """Return the MLEs among all non-negative critical points, or raise `Undecided`."""
+    try:
+        return _on_the_variety(form, data, points)
+    except Undecided:
+        model, counts = form.model, data.counts.ravel().tolist()
+        tables = candidate_tables(model, counts, form.proof) if isinstance(model, PolynomialModel) else None
+        if not tables:
+            raise
+    best = _best(
+        [CriticalPoint(form, data, Solution(form.cells, cells, 1), "exceptional") for cells in tables]
+    )
+    maxima: list[CriticalPoint] = []
+    for found in best:
+        point = next(x for x in (*maxima, *points, found) if np.array_equal(x.table, found.table))
+        if point not in maxima:
+            maxima.append(point)
+    return tuple(maxima)
+
+
+def _best(points: Sequence[CriticalPoint]) -> list[CriticalPoint]:
+    best = [points[0]]
+    for point in points[1:]:
+        if (sign := point.compare(best[0])) >= 0:
+            best = [point] if sign else [*best, point]
+    return best
+
+
+def _on_the_variety(
+    form: Formulation, data: Table, points: Sequence[CriticalPoint]
+) -> tuple[CriticalPoint, ...]:
+    """Return the maxima over the variety's probability tables, if they are established and in the model."""
     rank_two = False
     if isinstance(form, BoundedRank) and (rank_two := form.rank == 2):
         points = [*points, _independence(form, data)]
@@ -28,10 +59,7 @@ def established_maxima(
         raise Undecided(
             "no critical point is a probability table, so any maximum is singular or on the boundary"
         )
-    best = [points[0]]
-    for point in points[1:]:
-        if (sign := point.compare(best[0])) >= 0:
-            best = [point] if sign else [*best, point]
+    best = _best(points)
     saturated = np.array_equal(best[0].table * data.total, data.counts)
     if not (rank_two or saturated or isinstance(form, Toric)):
         _rule_out_other_strata(form, data)
@@ -52,7 +80,7 @@ def _independence(form: BoundedRank, data: Table) -> CriticalPoint:
     counts = data.counts.ravel()[form.layout].astype(object)
     cells = np.empty(counts.size, object)
     cells[form.layout] = np.outer(counts.sum(axis=1), counts.sum(axis=0)) * Fraction(1, data.total**2)
-    return CriticalPoint(form, data, Solution(form.cells, cells, 1), singular=True)
+    return CriticalPoint(form, data, Solution(form.cells, cells, 1), "singular")
 
 
 def _rule_out_other_strata(form: Formulation, data: Table) -> None:

@@ -25,9 +25,9 @@ SHOWN_LEVELS = 10
 class CriticalPoint:
     """A table of the model's variety, possibly complex, at which the likelihood of `data` is stationary."""
 
-    def __init__(self, form: Formulation, data: Table, solution: Solution, singular: bool = False) -> None:
+    def __init__(self, form: Formulation, data: Table, solution: Solution, role: str = "") -> None:
         self.data, self.multiplicity = data, solution.multiplicity
-        self._form, self._solution, self._singular = form, solution, singular
+        self._form, self._solution, self._role = form, solution, role
         self._counts: list[int] = data.counts.ravel().tolist()
         self._cells = solution[: len(self._counts)]
 
@@ -67,10 +67,11 @@ class CriticalPoint:
 
         A positive point is a "maximum", a "minimum", a "saddle" or, if it is multiple and second derivatives
         do not decide, "degenerate". The others are "boundary" (with a zero cell), "negative" or "complex".
-        Only `CriticalPoints.mle` can return a "singular" point.
+        Only `CriticalPoints.mle` returns maxima that are not critical: "singular" for the independence
+        table, and "exceptional" for one on the boundary of the parameters or at another singular point.
         """
-        if self._singular:
-            return "singular"
+        if self._role:
+            return self._role
         if not self.is_positive:
             return "boundary" if self.is_boundary else "negative" if self.is_real else "complex"
         if isinstance(self._form, Toric):
@@ -121,13 +122,20 @@ class CriticalPoint:
     def _title(self) -> str:
         value = "" if self.log_likelihood is None else f", log-likelihood {self.log_likelihood:.8f}"
         multiple = f", multiplicity {self.multiplicity}" if self.multiplicity > 1 else ""
-        return f"critical point ({self.kind}{value}{multiple})"
+        return f"{'maximum' if self._role else 'critical point'} ({self.kind}{value}{multiple})"
 
     def __repr__(self) -> str:
         return f"{self._title()}\n{labelled_text(self.table, self.data.variables, self.data.levels)}"
 
     def _repr_html_(self) -> str:
         return f"<p>{self._title()}</p>{labelled_html(self.table, self.data.variables, self.data.levels)}"
+
+
+def _place(point: CriticalPoint) -> tuple[Any, ...]:
+    if point.is_real:
+        return not point.is_nonnegative, -point.log_modulus(128).mid().fmpq()
+    first = complex(point.table.flat[0])
+    return 2, first.real, first.imag
 
 
 class CriticalPoints(Sequence[CriticalPoint]):
@@ -140,9 +148,7 @@ class CriticalPoints(Sequence[CriticalPoint]):
     def __init__(self, form: Formulation, data: Table, solutions: Iterable[Solution], argument: str) -> None:
         self.data, self.argument, self._form = data, argument, form
         points = (CriticalPoint(form, data, solution) for solution in solutions)
-        self._points = sorted(
-            points, key=lambda x: (not x.is_nonnegative, not x.is_real, -x.log_modulus(128).mid().fmpq())
-        )
+        self._points = sorted(points, key=_place)
 
     @property
     def positive(self) -> tuple[CriticalPoint, ...]:

@@ -160,6 +160,27 @@ def test_constraints_on_parameters_can_exclude_the_best_point():
         critical_points(model, [125, 18, 20, 34]).mle()
 
 
+@both
+def test_blood_groups_are_settled_in_the_parameters(proof):
+    cells = {"A": "a^2 + 2*a*o", "B": "b^2 + 2*b*o", "AB": "2*a*b", "O": "o^2"}
+    model = PolynomialModel(PolynomialMap(PolynomialRing("a b o"), cells), simplices=["a b o"])
+    (best,) = model.critical_points({"O": 148, "A": 212, "B": 103, "AB": 39}, proof=proof).mle()
+    grid = np.linspace(0.001, 0.499, 499)
+    a, b = np.meshgrid(grid, grid)
+    o = 1 - a - b
+    values = np.log([a * (a + 2 * o), b * (b + 2 * o), 2 * a * b, o * o]).T @ [212, 103, 39, 148]
+    assert best.kind == "maximum" and 0 <= best.log_likelihood - values.max() < 0.01
+    with pytest.raises(InputError, match="AB"):
+        model.critical_points({"O": 148, "A": 212, "B": 103})
+
+
+def test_a_maximum_on_the_boundary_of_the_parameters_is_exceptional():
+    cells = {"p1": "s/2 + 3*t/4", "p2": "s/4", "p3": "s/4 + t/4"}
+    model = PolynomialModel(PolynomialMap(PolynomialRing("s t"), cells), simplices=["s t"])
+    (best,) = model.critical_points([1, 20, 3]).mle()
+    assert best.kind == "exceptional" and (4 * best.table).tolist() == [2, 1, 1]
+
+
 def test_kinds_on_a_curve_match_the_sign_of_the_second_derivative():
     model, counts = curve("1 + t^2", "2 + t^3", "3 + t", "1 + t + t^2"), np.array([1, 2, 3, 4])
     points = critical_points(model, counts)
