@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpq_mat
 
 from algebra import PointSet, PolynomialRing, points_ideal
-from benchmarks.harness import Case, timed
+from benchmarks.harness import Case, Timed, timed
 from benchmarks.peers import timed_macaulay2, timed_singular
 from models import LatentClassModel, PolynomialModel, Replicates, Table
 from verify.claims.image_variety import PARAMETERS, printed_ideal
@@ -27,6 +27,15 @@ def singular_ideal(ideal, order="dp"):
     ring = ideal.ring
     equations = ", ".join(map(str, ideal.gens))
     return f"ring r = {ring.characteristic}, ({', '.join(ring.names)}), {order}; ideal I = {equations};"
+
+
+def finely_timed(setup, work, summary):
+    """Singular's processor clock ticks every 10 ms, so short work is repeated."""
+    once = timed_singular(setup, work, summary)
+    if once.seconds >= 0.05:
+        return once
+    many = timed_singular(setup, f"for (int k = 0; k < 50; k++) {{ {work} }}", summary)
+    return Timed(many.summary, many.seconds / 50)
 
 
 def ideal_case(name, points, characteristic=0, slow=False, peer=True):
@@ -78,7 +87,7 @@ def limit_case(centres, slow=False):
     def singular():
         local = Replicates(ring, clusters).local_ideals().values()
         parts = ", ".join(f"ideal({', '.join(map(str, ideal.gens))})" for ideal in local)
-        return timed_singular("ring r = 0, (x, y, z), dp;", f"ideal J = std(intersect({parts}));", "vdim(J)")
+        return finely_timed("ring r = 0, (x, y, z), dp;", f"ideal J = std(intersect({parts}));", "vdim(J)")
 
     def ours():
         return str(Replicates(ring, clusters).limit_ideal().degree())
@@ -93,7 +102,7 @@ def printed_elimination():
 
 def printed_elimination_in_singular():
     setup = 'LIB "elim.lib";' + singular_ideal(printed_ideal(), "lp")
-    return timed_singular(setup, f"ideal J = elim1(I, {'*'.join(PARAMETERS.split())});", "size(J)")
+    return finely_timed(setup, f"ideal J = elim1(I, {'*'.join(PARAMETERS.split())});", "size(J)")
 
 
 def projection_case(side):
@@ -111,7 +120,7 @@ def projection_case(side):
         model = LatentClassModel((side, side), classes=2)
         ideal = model.fibre(table).ideal
         others = "*".join(name for name in ideal.ring.names if name not in axes(model))
-        return timed_singular(singular_ideal(ideal), f"ideal J = eliminate(I, {others});", "size(J[1])")
+        return finely_timed(singular_ideal(ideal), f"ideal J = eliminate(I, {others});", "size(J[1])")
 
     return Case(f"fibre: project {side}x{side}", ours, "Singular", singular)
 
@@ -129,7 +138,7 @@ def degree_case(shape, classes, slow=False):
         point = [draw.randrange(PRIME) for _ in ring.names]
         cells = [ring(top) for top, _ in free.fractions.values()]
         ideal = ring.ideal([f - f.evaluate(point) for f in cells])
-        return timed_singular(singular_ideal(ideal), "ideal J = std(I);", "vdim(J)")
+        return finely_timed(singular_ideal(ideal), "ideal J = std(I);", "vdim(J)")
 
     def ours():
         model = plain()
