@@ -21,6 +21,7 @@ from algebra import (
     solve,
 )
 from algebra.runtime import checkpoint
+from models.latent import ExactCandidate, Fit
 from models.polynomial import PolynomialModel
 from models.tables import Table
 from models.tables.display import html_table
@@ -175,7 +176,8 @@ class Fibre:
 def fibre(model: PolynomialModel, probabilities: Any) -> Fibre:
     """Return the space of the parameters at which the model gives these exact probabilities.
 
-    They come in the model's shape, in one row, or as a mapping from cells. A `Table` gives its proportions.
+    They come in the model's shape, in one row, or as a mapping from cells. A `Table` gives its proportions,
+    and `fit.exact()` its fitted table.
     """
     return Fibre(model, probabilities)
 
@@ -199,6 +201,10 @@ def denominators(model: PolynomialModel) -> list[Polynomial]:
 
 
 def _read_probabilities(model: PolynomialModel, table: Any) -> Sequence[Any]:
+    if isinstance(table, Fit):
+        raise InputError("a fit is rounded, and a fibre needs an exact table; pass fit.exact()")
+    if isinstance(table, ExactCandidate):
+        table = table.probabilities
     cells = model.cells
     if isinstance(table, Mapping):
         named = {str(cell): value for cell, value in table.items()}

@@ -82,6 +82,13 @@ def test_the_parameters_of_an_exact_estimate():
     assert [point.evaluate(f) for f in cells.values()] == best.table.tolist()
 
 
+def test_a_fit_must_be_made_exact_first(swiss):
+    fit = swiss.model.fit(Table(BLOCKS), starts=5, seed=0)
+    assert fibre(swiss.model, fit.exact()).probabilities == swiss.probabilities
+    with pytest.raises(InputError, match=r"pass fit.exact\(\)"):
+        fibre(swiss.model, fit)
+
+
 def test_a_point_of_another_fibre_is_not_valid(swiss):
     (point,) = swiss.lift({"w1": "1/2", "a11": "2/5"})
     other = swiss.model.fibre(Table(np.ones((4, 4), int)))
