@@ -19,6 +19,7 @@ from models.latent.model import LatentClassModel
 from models.latent.newton import BOUNDARY, newton
 from models.latent.problem import Floats, Problem, whole_number
 from models.tables.display import html_table, labelled_html, labelled_text, text_table
+from models.tables.table import MAX_CELLS_SHOWN
 
 POLISHED = 1e-15
 SAME_TABLE = 1e-8  # the largest relative change of a fitted probability that counts as none
@@ -96,10 +97,14 @@ class ExactCandidate:
 
     def __repr__(self) -> str:
         table = self.table
+        if table.size > MAX_CELLS_SHOWN:
+            return f"{self._title()}\n{text_table(self.parameters.items())}"
         return f"{self._title()}\n{labelled_text(self.probabilities, table.variables, table.levels)}"
 
     def _repr_html_(self) -> str:
         table = self.table
+        if table.size > MAX_CELLS_SHOWN:
+            return f"<p>{self._title()}</p>{html_table(self.parameters.items())}"
         return f"<p>{self._title()}</p>{labelled_html(self.probabilities, table.variables, table.levels)}"
 
     def _title(self) -> str:

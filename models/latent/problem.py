@@ -144,7 +144,10 @@ class Problem:
 
     def full_table(self, point: NDArray[Any]) -> NDArray[Any]:
         """Return the probabilities of all cells."""
-        require_memory(24 * self.table.size, f"a table of {self.table.size:,} probabilities")
+        require_memory(
+            (400 if point.dtype == object else 24) * self.table.size,
+            f"a table of {self.table.size:,} probabilities",
+        )
         total: Any = 0
         for column in point[self.entries].T:
             product = column[0]

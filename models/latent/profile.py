@@ -106,6 +106,8 @@ def profile_likelihood(
     """
     problem = Problem(model, table)
     base, rng = problem.pins(fixed), generator(seed)
+    if not isinstance(parameters, Iterable):
+        raise InputError(f"name the parameters to profile, as in ['w1', 'a11'], not {parameters!r}")
     names = parameters.replace(",", " ").split() if isinstance(parameters, str) else list(parameters)
     positions = [problem.position(name) for name in names]
     if len(set(positions)) != len(positions) or len(positions) not in (1, 2) or (base[positions] >= 0).any():

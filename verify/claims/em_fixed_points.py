@@ -17,7 +17,7 @@ COUNTS = 2 + 2 * np.eye(4, dtype=int)
 def block_table(partner: int) -> Any:
     """Return the fitted table in which level 0 goes with `partner`, and the other two go together."""
     first = np.isin(range(4), [0, partner])
-    return np.where(first[:, None] == first, Fraction(3, 40), Fraction(2, 40))
+    return np.where(first[:, None] == first, 3, 2).astype(object) / Fraction(40)
 
 
 def lone_table(level: int) -> Any:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from algebra import InputError, LimitExceeded, PolynomialRing, Undecided
-from models import ExactCandidate, LatentClassModel, em_step, is_em_fixed, symbolic_em_step
+from models import ExactCandidate, LatentClassModel, Table, em_step, is_em_fixed, symbolic_em_step
 
 FRANCS = 2 + 2 * np.eye(4, dtype=int)
 TWO_CLASSES = LatentClassModel((4, 4), classes=2)
@@ -113,6 +113,11 @@ def test_an_enclosure_contains_a_known_maximum_even_on_the_boundary():
     box = LatentClassModel((3, 2), 1).fit([[1, 2], [0, 0], [3, 1]]).certify()
     assert box.parameters["a11"][0] <= Fraction(3, 7) <= box.parameters["a11"][1]
     assert box.parameters["a21"] == (0, 0)
+
+
+def test_a_candidate_for_many_items_displays_its_parameters():
+    table = Table.from_cells((2,) * 40, [[0] * 40, [1] * 40, [1] * 40])
+    assert "2/3" in repr(LatentClassModel(table.shape, 1).fit(table, starts=1).exact())
 
 
 def test_a_saddle_is_not_certified():
