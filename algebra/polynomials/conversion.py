@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from algebra.polynomials.expanded import Piece, read_expanded
-from algebra.polynomials.expansion import Flint, add_all
+from algebra.polynomials.expansion import Flint, add_all, common_denominator
 from algebra.polynomials.orders import NAMED_ORDERS, decreasing
 from algebra.polynomials.terms import Terms
 from algebra.runtime import require_memory
@@ -44,18 +44,20 @@ def terms_of(ring: PolynomialRing, flint: Flint) -> Terms:
 def flint_of(ring: PolynomialRing, terms: Terms) -> Flint:
     """Return the polynomial of `ring.context` with these terms, which may be in any order."""
     context, exponents, values = ring.context, terms.exponents, terms.coefficients()
+    # flint would rescale all earlier terms at each new denominator.
+    common = 1 if ring.characteristic else common_denominator(values, len(values))
 
     def part(start: int) -> Flint:
         rows, numbers = exponents[start : start + STEP_TERMS], values[start : start + STEP_TERMS]
-        # flint's parser rescales a partial sum at each new denominator.
-        if _through_text(*rows.shape) and (ring.characteristic or len({c.q for c in numbers}) < 64):
+        numbers = numbers if common == 1 else [number * common for number in numbers]
+        if _through_text(*rows.shape):
             text = Terms.of(rows, numbers, ring.characteristic).text(context.names())
             return type(context.constant(0))(text, context)
         return context.from_dict(dict(zip(map(tuple, rows.tolist()), numbers, strict=True)))
 
-    if len(values) <= STEP_TERMS:
-        return part(0)
-    return add_all(map(part, range(0, len(values), STEP_TERMS)), context)
+    starts = range(0, len(values), STEP_TERMS)
+    whole = part(0) if len(starts) < 2 else add_all(map(part, starts), context)
+    return whole if common == 1 else whole / common
 
 
 def _through_text(count: int, variables: int) -> bool:

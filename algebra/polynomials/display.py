@@ -65,7 +65,7 @@ def latex_ring(names: Sequence[str], characteristic: int) -> str:
 def latex_polynomial(polynomial: Polynomial, max_terms: int | None) -> str:
     """Return a polynomial in LaTeX; with `max_terms`, long sums and long numbers are cut short."""
     names, prime = polynomial.ring.names, polynomial.ring.characteristic
-    terms = (polynomial if max_terms is None else _head(polynomial, max_terms)).to_terms()
+    terms = (polynomial if max_terms is None else polynomial.head(max_terms)).to_terms()
     pieces = []
     for row, coefficient in zip(terms.exponents, terms.coefficients(), strict=True):
         value = to_fmpq(coefficient - prime if prime and 2 * coefficient > prime else coefficient)
@@ -84,14 +84,7 @@ def latex_polynomial(polynomial: Polynomial, max_terms: int | None) -> str:
 def short_text(polynomial: Polynomial, max_terms: int = 4 * SHOWN_TERMS) -> str:
     """Return a polynomial as text, cut short after `max_terms` terms."""
     more = f" + ... ({len(polynomial):,} terms)" if len(polynomial) > max_terms else ""
-    return f"{_head(polynomial, max_terms)}{more}"
-
-
-def _head(polynomial: Polynomial, count: int) -> Polynomial:
-    if len(polynomial) <= count:
-        return polynomial
-    terms = polynomial.to_terms()
-    return polynomial.ring.from_arrays(terms.exponents[:count], terms.coefficients()[:count])
+    return f"{polynomial.head(max_terms)}{more}"
 
 
 def _digits(digits: str, shorten: bool) -> str:

@@ -79,7 +79,11 @@ def _assemble(which: Int64s, meanings: list[Piece], exponents: Int64s, character
     coefficients = [signs[code] for code in which[which < 2].tolist()]
     numbers = [number for number, _ in meanings]
     chosen = np.flatnonzero(np.array([number != 1 for number in numbers])[which])
+    previous = -1
     for index, code in zip(term[chosen].tolist(), which[chosen].tolist(), strict=True):
+        if index == previous:  # a term of many numbers takes quadratic time
+            checkpoint()
+        previous = index
         coefficients[index] *= numbers[code]
         if characteristic:
             coefficients[index] %= characteristic

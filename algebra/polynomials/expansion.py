@@ -5,10 +5,11 @@ product is cut into short ones.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import reduce
 from typing import Any, TypeAlias
 
-from flint import fmpq_mpoly
+from flint import fmpq_mpoly, fmpz
 from flint.utils.flint_exceptions import DomainError
 
 from algebra.errors import InputError, LimitExceeded
@@ -19,9 +20,10 @@ Flint: TypeAlias = Any  # an fmpq_mpoly or an nmod_mpoly
 MAX_DEGREE = 2**31 - 1
 MAX_BYTES = 2**30  # the bound on the size of one product or power
 MAX_PRODUCTS = 10**10  # products of two terms in one product or power
-MAX_COEFFICIENT_BITS = 2**24
+MAX_COEFFICIENT_BITS = 2**22
 SAFE_DEGREE = 64  # up to here, a division or a composition cannot blow up a coefficient
 STEP_PRODUCTS = 2**22  # word products in one call into flint: about 0.2 s when none combine
+SAMPLE_TERMS = 32
 SMALL_PRODUCTS = 2**10  # below this, estimating costs more than multiplying
 
 
@@ -30,6 +32,22 @@ def check_degree(degree: int) -> None:
     if degree > MAX_DEGREE:
         shown = f"{int(degree):,}" if degree < 10**30 else "over 10^30"
         raise LimitExceeded(f"the degree {shown} is past the limit of 2^31 - 1")
+
+
+def check_bits(bits: float) -> None:
+    """Refuse a computed number past the limit."""
+    if bits > MAX_COEFFICIENT_BITS:
+        raise LimitExceeded("a coefficient is past the limit of 2^22 bits")
+
+
+def common_denominator(coefficients: Iterable[Any], terms: int) -> fmpz:
+    """Return the denominator that flint will put a sum over, unless that makes its terms too large."""
+    common = fmpz(1)
+    for denominator in {coefficient.q for coefficient in coefficients}:
+        common = common.lcm(denominator)
+        if terms * common.bit_length() > 4 * MAX_BYTES:
+            raise LimitExceeded("over one denominator, the sum is past the expansion limit")
+    return common
 
 
 def multiply(left: Flint, right: Flint) -> Flint:
@@ -41,7 +59,7 @@ def multiply(left: Flint, right: Flint) -> Flint:
     checkpoint()
     if len(left) > len(right):
         left, right = right, left
-    if len(left) == 1:
+    if len(left) == 1 and coefficient_bits(left) < 256:
         return left * right
     degrees = [int(a + b) for a, b in zip(left.degrees(), right.degrees(), strict=True)]
     terms = min(products, _monomial_count(degrees, int(left.total_degree() + right.total_degree())))
@@ -71,8 +89,7 @@ def power(base: Flint, exponent: int) -> Flint:
     if exponent > MAX_DEGREE and not (rational and coefficient_bits(base)):  # 1, -1 or a residue
         return base.context().constant(base.leading_coefficient() ** (exponent % 2 if rational else exponent))
     bits = min(exponent, MAX_DEGREE) * coefficient_bits(base)
-    if bits > MAX_COEFFICIENT_BITS:
-        raise LimitExceeded("the coefficients of the power are past the limit of 2^24 bits")
+    check_bits(bits)
     if len(base) == 1:
         return base**exponent
     degrees = [int(degree) * exponent for degree in base.degrees()]
@@ -83,15 +100,22 @@ def power(base: Flint, exponent: int) -> Flint:
     products = terms * len(base) * (1 if rational else exponent)  # flint's recurrence divides, so needs Q
     if products * (1 + bits / 256) <= STEP_PRODUCTS:
         return base**exponent
-    if sum(degree > 0 for degree in degrees) == 1 or len(base) == 2:
+    if sum(degree > 0 for degree in degrees) == 1 or (len(base) == 2 and not rational):
         half = power(base, exponent // 2)
         return multiply(multiply(half, half), base ** (exponent % 2))
-    _check_products("the power", terms * len(base) * exponent // min(len(base), len(degrees) + 1))
-    result = base
-    for _ in range(exponent - 1):
-        checkpoint()
-        result = multiply(result, base)
-    return result
+    _check_products("the power", len(base) * min(_choose(len(base) - 1, exponent), terms * exponent))
+    return add_all(_binomial_terms(base, exponent), base.context())
+
+
+def _binomial_terms(base: Flint, exponent: int) -> Iterator[Flint]:
+    """Yield the summands of (first term + rest)^n; the powers of the rest are short."""
+    context = base.context()
+    first = context.from_dict({base.monomial(0): base.coefficient(0)})
+    rest, rest_power, binomial = base - first, context.constant(1), fmpz(1)
+    for k in range(exponent):
+        yield first ** (exponent - k) * binomial * rest_power
+        rest_power, binomial = multiply(rest_power, rest), binomial * (exponent - k) // (k + 1)
+    yield rest_power
 
 
 def divide_exactly(numerator: Flint, denominator: Flint) -> Flint:
@@ -126,12 +150,12 @@ def coefficient_bits(polynomial: Flint) -> float:
     """Return a bound, additive under products, on the bits of a coefficient over the common denominator."""
     if not isinstance(polynomial, fmpq_mpoly) or polynomial.is_zero():
         return 0.0
+    if len(polynomial) > SAMPLE_TERMS:  # an estimate from a sample
+        sample = map(polynomial.coefficient, range(0, len(polynomial), len(polynomial) // SAMPLE_TERMS))
+        return float(max(c.height_bits() for c in sample)) + math.log2(len(polynomial))
     coefficients = polynomial.coeffs()
-    if len(coefficients) > SMALL_PRODUCTS:  # an estimate from a sample
-        sample = coefficients[:: len(coefficients) // 256]
-        return float(max(c.height_bits() for c in sample)) + math.log2(len(coefficients))
-    denominator = math.lcm(*{int(c.q) for c in coefficients})
-    return math.log2(int(sum(map(abs, coefficients)) * denominator) * denominator)
+    denominator = reduce(fmpz.lcm, (c.q for c in coefficients))
+    return math.log2(int((sum(map(abs, coefficients)) * denominator).p * denominator))
 
 
 def _choose(a: int, b: int) -> int:

@@ -21,7 +21,17 @@ from algebra.errors import InputError, LimitExceeded
 from algebra.polynomials.coercion import read_decimal, to_coefficient
 from algebra.polynomials.display import name_list
 from algebra.polynomials.expanded import Piece, Powers, read_expanded
-from algebra.polynomials.expansion import Flint, add_all, check_degree, divide_exactly, multiply, power
+from algebra.polynomials.expansion import (
+    Flint,
+    add_all,
+    check_bits,
+    check_degree,
+    coefficient_bits,
+    common_denominator,
+    divide_exactly,
+    multiply,
+    power,
+)
 from algebra.runtime import checkpoint
 
 if TYPE_CHECKING:
@@ -64,7 +74,11 @@ def _read_piece(ring: PolynomialRing, text: str) -> Piece:
         return 1, [(ring.positions[name], int(digits or 1))]
     if not _CUT_NUMBER.search(text) and text.count("(") == text.count(")"):
         value = _Parser(ring, text).whole()
-        if len(value) == 1 and not set(text.translate(_PLAIN)) & set("+-"):
+        if (
+            len(value) == 1
+            and coefficient_bits(value) < 64 + 8 * len(text)
+            and not set(text.translate(_PLAIN)) & set("+-")
+        ):
             powers = [(position, int(k)) for position, k in enumerate(value.monomial(0)) if k]
             return to_coefficient(value.leading_coefficient(), ring.characteristic), powers
     raise InputError("not a single term")
@@ -123,8 +137,12 @@ class _Parser:
             if self.peek() not in ("+", "-"):
                 break
         if prime := self.ring.characteristic:  # flint would store a multiple of p as a term
-            plain = {exponents: value % prime for exponents, value in plain.items()}
-        return add_all([context.from_dict(plain), *total], context) if total else context.from_dict(plain)
+            gathered = context.from_dict({exponents: value % prime for exponents, value in plain.items()})
+        else:
+            leading = (summand.leading_coefficient() for summand in total)
+            common = common_denominator([*plain.values(), *leading], len(plain) + sum(map(len, total)))
+            gathered = context.from_dict({exponents: c * common for exponents, c in plain.items()}) / common
+        return add_all([gathered, *total], context) if total else gathered
 
     def product(self) -> tuple[Any, tuple[int, ...], Flint]:
         """Return a coefficient, a monomial, and the product of the bracketed factors if there are any."""
@@ -144,19 +162,26 @@ class _Parser:
                 if operator == "/" and not to_coefficient(factor.p, self.ring.characteristic):
                     self.fail(f"division by zero in {self.ring.field_name}")
                 coefficient = coefficient / factor if operator == "/" else coefficient * factor
+                check_bits(coefficient.height_bits() - 4 * len(self.text))  # digits that were typed are free
             elif operator == "/":
                 if isinstance(factor, list) or not factor.is_constant():
                     self.fail("a polynomial can be divided only by a number")
-                rest = divide_exactly(context.constant(1) if rest is None else rest, factor)
+                rest = self.times(rest, divide_exactly(context.constant(1), factor))
             elif isinstance(factor, list):
                 for position, exponent in factor:
                     exponents[position] += exponent
             else:
-                rest = factor if rest is None else multiply(rest, factor)
+                rest = self.times(rest, factor)
             self.at = end
             operator = self.operator(after_division=operator == "/" and not numeric)
         check_degree(sum(exponents))
         return to_coefficient(coefficient, self.ring.characteristic), tuple(exponents), rest
+
+    def times(self, left: Flint, right: Flint) -> Flint:
+        if left is None:
+            return right
+        check_bits(coefficient_bits(left) + coefficient_bits(right))
+        return multiply(left, right)
 
     def operator(self, after_division: bool) -> str:
         """Return what joins the last factor to the next, or nothing at the end of the product."""
@@ -262,6 +287,7 @@ class _Parser:
             if found:
                 self.at = indices.end()
                 return [(found.pop(), 1)]
+            word += indices[0]  # x(2) is an unknown variable, not 2*x
         if word in positions:
             return [(positions[word], 1)]
         readings = self.readings(word)

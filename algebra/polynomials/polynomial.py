@@ -137,6 +137,18 @@ class Polynomial:
         """Return the greatest monomial times its coefficient; 0 for the zero polynomial."""
         return self._ring.from_terms({self.leading_exponents(): self.leading_coefficient()}) if self else self
 
+    def head(self, count: int) -> Polynomial:
+        """Return the sum of the `count` greatest terms."""
+        if len(self) <= count:
+            return self
+        chosen = range(count)
+        if self._terms is None and self._ring.order in NAMED_ORDERS:
+            return self._ring.from_terms(
+                {self._flint.monomial(k): self._flint.coefficient(k) for k in chosen}
+            )
+        terms = self.to_terms()
+        return self._ring.from_arrays(terms.exponents[: len(chosen)], terms.coefficients()[: len(chosen)])
+
     def is_homogeneous(self, weights: Sequence[int] | Int64s | None = None) -> bool:
         """Return whether all terms have one degree, with each variable of weight 1 unless given."""
         exponents = self.to_terms().exponents

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from algebra.errors import InputError, LimitExceeded
+from algebra.errors import InputError
 from algebra.polynomials.coercion import Number, to_coefficient, to_number
 from algebra.polynomials.expansion import (
-    MAX_COEFFICIENT_BITS,
     SAFE_DEGREE,
     STEP_PRODUCTS,
     Flint,
     add_all,
+    check_bits,
     check_degree,
     multiply,
     power,
@@ -48,8 +48,7 @@ def evaluate(polynomial: Polynomial, point: Mapping[Any, object] | Iterable[obje
     flint = polynomial.to_flint()
     if not ring.characteristic:
         bits = sum(d * (value.height_bits() - 1) for d, value in zip(flint.degrees(), values, strict=True))
-        if bits > MAX_COEFFICIENT_BITS:
-            raise LimitExceeded("the value is past the limit of 2^24 bits")
+        check_bits(bits)
     return to_number(flint(*values))
 
 

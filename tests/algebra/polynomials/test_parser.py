@@ -45,6 +45,7 @@ def test_text_as_people_type_it(text, expected):
     [
         ("x + w", "unknown variable 'w'", 5),
         ("x1 + y", "unknown variable 'x1'", 1),
+        ("x(2)", "unknown variable", 1),
         ("xx", "unknown variable 'xx'", 1),
         ("x + ", "ends too early", 5),
         ("", "empty", 1),
@@ -112,6 +113,10 @@ def test_ambiguous_text_is_refused(names, text):
         "x^2147483647*x" + " + x" * 100,
         "((9^999)^999)^999",
         "1e999999999",
+        "9^1000000*" * 2000 + "1",
+        "1e99999*" * 2000 + "1",
+        "9^1000000*(x+y+z+1)^40",
+        "(x+y+z+1)^40 + 1/9^1000000",
         "(" * 100_000 + "x",
         "x^(" * 1000,
         "(x+y+1)^200*(z+1)^5000",

@@ -43,6 +43,7 @@ def test_terms_and_the_order_matrix_follow_the_definition_of_the_order(ring):
     f = ring.from_terms(dict.fromkeys(monomials, 1))
     for same in (f, f + 0):  # from arrays, and from flint
         assert same.leading_exponents() == expected[0]
+        assert same.head(5) == ring.from_terms(dict.fromkeys(expected[:5], 1))
         assert [monomial for monomial, _ in same.terms()] == expected
     assert sorted(monomials, key=lambda m: tuple(ring.order_matrix @ m), reverse=True) == expected
 
