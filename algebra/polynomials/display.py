@@ -75,7 +75,8 @@ def latex_polynomial(polynomial: Polynomial, max_terms: int | None) -> str:
         ]
         if abs(value) != 1 or not factors:
             factors.insert(0, top if bottom == "1" else rf"\frac{{{top}}}{{{bottom}}}")
-        pieces += ["-" if value < 0 else "+", *factors]
+        gap = r" \, " if any(r"\mathit" in factor for factor in factors) else " "  # A B is not AB
+        pieces += ["-" if value < 0 else "+", gap.join(factors)]
     if len(terms) < len(polynomial):
         pieces.append(rf"+ \cdots \quad \text{{({len(polynomial):,} terms)}}")
     return " ".join(pieces).removeprefix("+ ") or "0"

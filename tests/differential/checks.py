@@ -215,6 +215,7 @@ def compare(kind, seeds, reference, large):
                 ours = traceback.format_exc(limit=-2)
             if ours != right:
                 disagreements.append(
-                    f"{name}, {kind} {seed}: {problem}\n  ours: {str(ours)[:900]}\n  expected: {str(right)[:900]}"
+                    f"{name}, {kind} {seed}: {problem}\n"
+                    f"  ours: {str(ours)[:900]}\n  expected: {str(right)[:900]}"
                 )
     return tally, disagreements

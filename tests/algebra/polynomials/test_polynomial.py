@@ -230,6 +230,7 @@ def test_latex():
     assert S("-p_1_11^12*theta2/2 + rate - 1").latex() == (
         r"- \frac{1}{2} p_{1,11}^{12} \theta_{2} + \mathit{rate} - 1"
     )
+    assert PolynomialRing("A B AB")("A*B*AB").latex() == r"A \, B \, \mathit{AB}"
     shown = ((10**99 * x + y + z + 1) ** 37)._repr_latex_()
     assert "9,880 terms" in shown and len(shown) < 3000
     assert latex_text(r"}$\input") == r"{\}\$\backslash \text{input}}"
