@@ -5,7 +5,7 @@ Over Q a proof has one of two forms.
 *Homogeneous input F.* The lifted G passes Buchberger's criterion, F reduces to zero by it, and its leads
 are leads of (F) modulo a prime. In each degree (F) is at least as large over Q as modulo a prime, so the
 inclusion of (F) in (G) is an equality (Arnold, "Modular algorithms for computing Gröbner bases", 2003).
-Other input is homogenized first, and the basis of that gives one of (F).
+Other input is homogenized first, and the basis of that gives one of (F); the same holds up to any degree.
 
 *From a proved basis G to another order, or to fewer variables.* The lifted B reduces to zero by G, and has
 the leads that G modulo a prime gives. A member of (G) with no term divisible by a lead of B could be scaled
@@ -21,9 +21,10 @@ from algebra.groebner.certificates import is_groebner_basis, reduces_to_zero
 from algebra.groebner.divisors import minimal_among
 from algebra.groebner.orders import degree_weights, with_last_variable
 from algebra.groebner.packing import packing_for
-from algebra.groebner.rationals import basis_over_rationals
-from algebra.groebner.routes import Goal, basis_modulo_prime
+from algebra.groebner.rationals import basis_over_rationals, usable_images
+from algebra.groebner.routes import Goal, basis_modulo_prime, first_fall
 from algebra.groebner.system import System
+from algebra.modular import primes
 from algebra.modular.arrays import Int64s
 from algebra.polynomials.terms import Terms
 
@@ -57,15 +58,30 @@ def _is_proved(basis: System, inputs: System, goal: Goal) -> bool:
     if inputs.is_homogeneous(weights):
         given = _as_input(inputs.terms(), goal.order)
         return reduces_to_zero(given, basis) and is_groebner_basis(basis, weights, goal.max_degree)
-    order = with_last_variable(goal.order)
-    homogenized = _as_input([_homogenized(terms, weights) for terms in inputs.terms()], order)
-    upstairs = reduced_basis(homogenized, Goal(order, weights=np.append(weights, 1)), proof=True)
-    pool = upstairs.pool.copy(packing_for(goal.order, upstairs.pool.packing.bits), np.arange(len(weights)))
-    leads = pool.packing.unpack(pool.leads[minimal_among(pool.leads, pool.packing)])
-    members = _as_input(basis.terms(), goal.order)
-    return np.array_equal(leads, basis.leading_exponents) and reduces_to_zero(
-        members, upstairs.with_pool(pool)
-    )
+    return _is_proved_by_homogenizing(basis, inputs.terms(), goal.order, weights)
+
+
+def _is_proved_by_homogenizing(basis: System, gens: list[Terms], order: Int64s, weights: Int64s) -> bool:
+    """Prove the basis of the homogenized generators, and compare it with `basis`.
+
+    Where the degree falls, the homogenized ideal has a component at infinity, whose basis can be huge. So
+    it is proved only that far, and its members become the generators of the next round.
+    """
+    size, upper, upper_weights = len(weights), with_last_variable(order), np.append(weights, 1)
+    while True:
+        degrees = [int((terms.exponents @ weights).max()) for terms in gens]
+        forms = [_homogenized(terms, weights) for terms in gens]
+        fall = first_fall(next(usable_images(_as_input(forms, upper), primes.random_primes())), upper_weights)
+        low = [form for form, degree in zip(forms, degrees, strict=True) if fall is None or degree <= fall]
+        upstairs = reduced_basis(_as_input(low, upper), Goal(upper, None, upper_weights, fall), proof=True)
+        pool = upstairs.pool.copy(packing_for(order, upstairs.pool.packing.bits), np.arange(size))
+        members = upstairs.with_pool(pool)
+        leads = members.leading_exponents[minimal_among(pool.leads, pool.packing)]
+        if fall is None or not leads.any():
+            return np.array_equal(leads, basis.leading_exponents) and reduces_to_zero(
+                _as_input(basis.terms(), order), members
+            )
+        gens = members.terms() + [terms for terms, degree in zip(gens, degrees, strict=True) if degree > fall]
 
 
 def _homogenized(terms: Terms, weights: Int64s) -> Terms:

@@ -15,11 +15,10 @@ from flint import fmpz
 from algebra.groebner.division import Division
 from algebra.groebner.layout_kernels import SOURCE
 from algebra.groebner.matrix import Matrix
-from algebra.groebner.packing import FieldOverflow
 from algebra.groebner.pairs import Pairs
 from algebra.groebner.reduction import remainders
 from algebra.groebner.reduction_kernels import find_levels
-from algebra.groebner.system import System
+from algebra.groebner.system import System, with_wide_enough_fields
 from algebra.modular.arrays import Int64s
 from algebra.modular.primes import SMALLEST, random_primes
 from algebra.runtime import checkpoint, parallel_map, progress, thread_count
@@ -35,20 +34,19 @@ def reduces_to_zero(dividends: System, basis: System) -> bool:
 
 def is_groebner_basis(basis: System, weights: Int64s, max_degree: int | None = None) -> bool:
     """Return whether monic polynomials with minimal leads pass Buchberger's criterion up to `max_degree`."""
-    pool, heights = basis.pool, _heights(basis)
-    while True:
-        try:
-            pairs = Pairs(pool, weights)
-            pairs.update(np.arange(pool.count))
-            matrices = []
-            while pairs and (max_degree is None or pairs.lowest_degree() <= max_degree):
-                rows, heads = pairs.pop(pairs.lowest_degree())
-                matrix = Matrix(pool, pairs.active, rows, heads)
-                tasks = [heights[member] for member in set(rows[matrix.tasks[:, SOURCE], 0].tolist())]
-                matrices.append((matrix, _bound(matrix, heights, tasks)))
-            return _all_vanish(matrices, (basis,))
-        except FieldOverflow:
-            pool = pool.copy(pool.packing.wider())
+    heights = _heights(basis)
+
+    def matrices_of(widened: System) -> list[tuple[Matrix, int]]:
+        pairs, matrices = Pairs(widened.pool, weights), []
+        pairs.update(np.arange(len(basis)))
+        while pairs and (max_degree is None or pairs.lowest_degree() <= max_degree):
+            rows, heads = pairs.pop(pairs.lowest_degree())
+            matrix = Matrix(widened.pool, pairs.reducers(), rows, heads)
+            tasks = [heights[member] for member in set(rows[matrix.tasks[:, SOURCE], 0].tolist())]
+            matrices.append((matrix, _bound(matrix, heights, tasks)))
+        return matrices
+
+    return _all_vanish(with_wide_enough_fields(matrices_of, basis), (basis,))
 
 
 def _heights(system: System) -> list[tuple[Any, int]]:

@@ -13,7 +13,7 @@ from algebra.groebner.fglm_kernels import times_matrix, trim_rows
 from algebra.groebner.packing import packing_for
 from algebra.groebner.pool import Pool
 from algebra.groebner.quotient import Multiplication, is_finite, standard_monomials
-from algebra.groebner.run import Step
+from algebra.groebner.replay import Images, Stage
 from algebra.groebner.system import System, pack_somehow
 from algebra.modular.arrays import Int32s, Int64s, offsets_of, ranges
 from algebra.modular.echelon import MAX_WIDTH, Echelon
@@ -73,7 +73,7 @@ def _shifted(monomial: Monomial, variable: int, by: int) -> Monomial:
     return (*monomial[:variable], monomial[variable] + by, *monomial[variable + 1 :])
 
 
-class ConversionStep:
+class Conversion(Stage):
     """Express each new leading monomial in the new standard monomials below it."""
 
     def __init__(
@@ -81,8 +81,11 @@ class ConversionStep:
     ) -> None:
         self.quotient, self.standard, self.leads, self.places = quotient, standard, leads, places
 
-    def __call__(self, values: Int32s, prime: int) -> Int32s | None:
-        return self.solve(_Vectors(self.quotient, values, prime))
+    def __call__(self, images: Images) -> Images:
+        solved = {
+            prime: self.solve(_Vectors(self.quotient, values, prime)) for prime, values in images.items()
+        }
+        return {prime: tails for prime, tails in solved.items() if tails is not None}
 
     def solve(self, vectors: _Vectors) -> Int32s | None:
         """Return the tails, or None if the standard monomials are not the same modulo this prime."""
@@ -95,7 +98,7 @@ class ConversionStep:
         return centred(-kept, vectors.prime).astype(np.int32)
 
 
-def convert(basis: System, order: Int64s, kept: Int64s | None, record: list[Step] | None) -> System | None:
+def convert(basis: System, order: Int64s, kept: Int64s | None, record: list[Stage] | None) -> System | None:
     """Return the reduced basis under `order`, in the `kept` variables, or None if FGLM is not the way."""
     old_leads = basis.leading_exponents
     if not is_finite(old_leads):
@@ -117,7 +120,7 @@ def convert(basis: System, order: Int64s, kept: Int64s | None, record: list[Step
         packing, monomials[count:], spans, monomials[ranges(count - lengths, lengths)], int(bounds[-1])
     )
     places = ranges(count * np.arange(1, len(leads) + 1) - lengths, lengths)
-    step = ConversionStep(vectors.quotient, standard, leads, places)
+    step = Conversion(vectors.quotient, standard, leads, places)
     if record is not None:
         record.append(step)
     values = step.solve(vectors)

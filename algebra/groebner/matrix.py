@@ -5,10 +5,20 @@ from functools import cached_property
 import numpy as np
 
 from algebra.groebner import symbolic_kernels as symbolic
-from algebra.groebner.layout_kernels import FINISH, FREE, SOURCE, TASKS, list_tasks, number_columns, schedule
+from algebra.groebner.divisors import divisor_index
+from algebra.groebner.layout_kernels import (
+    BEGIN,
+    FINISH,
+    FREE,
+    SOURCE,
+    TASKS,
+    list_tasks,
+    number_columns,
+    schedule,
+)
 from algebra.groebner.packing import FieldOverflow
 from algebra.groebner.pool import Pool
-from algebra.modular.arrays import Int32s, Int64s, Words, with_room
+from algebra.modular.arrays import Int32s, Int64s, Words, offsets_of, with_room
 from algebra.runtime import checkpoint, require_memory
 
 BYTES_PER_COLUMN = 130  # of the arrays below, apart from the monomials
@@ -57,6 +67,16 @@ class Matrix:
         matrix.tasks = matrix.tasks[np.lexsort((matrix.tasks[:, SOURCE], matrix.task_parts))]
         return matrix
 
+    def with_tasks(self, chosen: Int64s) -> "Matrix":
+        """Return the matrix with only some of its tasks, given in increasing order."""
+        smaller = Matrix.__new__(Matrix)
+        vars(smaller).update(
+            {name: vars(self)[name] for name in ("columns", "width", "free", "reducers", "steps", "work")}
+        )
+        smaller.tasks, smaller.bounds = self.tasks[chosen], self.bounds.copy()
+        smaller.bounds[TASKS] = np.searchsorted(chosen, self.bounds[TASKS])
+        return smaller
+
     @cached_property
     def task_parts(self) -> Int64s:
         """The part of each task."""
@@ -73,19 +93,24 @@ class Matrix:
         """The tasks of each part, ordered so that those of one group are together."""
         return np.lexsort((self.tasks[:, FINISH], self.task_parts))
 
+    @cached_property
+    def mixing_work(self) -> Int64s:
+        """The number of entries before each task of `by_group`."""
+        return offsets_of((self.tasks[:, FINISH] - self.tasks[:, BEGIN] + 1)[self.by_group])
+
 
 def _preprocess(
     pool: Pool, basis: Int64s, rows: Int64s, heads: Words, placed: Int64s
 ) -> tuple[Words, Int32s, Int64s, Int32s]:
     packing = pool.packing
     state = np.zeros(7, np.int64)
-    capacity = 512
+    index, capacity = divisor_index(pool.leads, basis, packing), 512
     monomials = np.empty((capacity, packing.words), np.uint64)
-    table, pivots = np.zeros(2 * capacity, np.int32), np.full((capacity, 3), -1, np.int32)
+    table, pivots = np.zeros(4 * capacity, np.int32), np.full((capacity, 3), -1, np.int32)
     groups, columns = np.empty((capacity, 4), np.int64), np.empty(16 * capacity, np.int32)
     while True:
         outcome = symbolic.preprocess(
-            pool.leads, pool.spans, pool.support, basis, rows, heads, placed,
+            pool.leads, pool.spans, pool.support, basis, *index, rows, heads, placed,
             monomials, table, pivots, groups, columns, state, packing.masks, packing.bits,
         )  # fmt: skip
         _, _, count, group_count, entries, _, wanted = state.tolist()
@@ -96,9 +121,9 @@ def _preprocess(
         checkpoint()
         if count + wanted > capacity:
             capacity = 1 << (2 * (count + wanted)).bit_length() if capacity < 2**18 else 2 * capacity
-            require_memory(capacity * (20 + monomials.strides[0]), "a matrix of the Gröbner engine")
+            require_memory(capacity * (28 + monomials.strides[0]), "a matrix of the Gröbner engine")
             monomials = with_room(monomials, capacity, count)
-            table, pivots = np.zeros(2 * capacity, np.int32), with_room(pivots, capacity, count)
+            table, pivots = np.zeros(4 * capacity, np.int32), with_room(pivots, capacity, count)
             pivots[count:] = -1
             state[symbolic.HASHED] = 0
         if group_count == len(groups):

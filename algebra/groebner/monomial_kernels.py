@@ -38,20 +38,6 @@ def signature(monomials: Words, row: int, masks: Words, bits: int) -> np.uint64:
 
 
 @subroutine
-def first_divisor(
-    monomials: Words, row: int, leads: Words, candidates: Int64s, signatures: Words, masks: Words, bits: int
-) -> int:
-    """Return the first of the candidate polynomials whose lead divides monomials[row], or -1."""
-    absent = ~signature(monomials, row, masks, bits)
-    for k in range(len(candidates)):
-        if not element(signatures, k) & absent and divides(
-            leads, candidates[k], monomials, row, masks[GUARD, 0]
-        ):
-            return candidates[k]  # type: ignore[no-any-return]
-    return -1
-
-
-@subroutine
 def sort_descending(keys: Words, count: int, order: Int64s, spare: Int64s) -> None:
     """Overwrite order[:count] with the rows of `keys` in decreasing order, by merging."""
     for k in range(count):

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from algebra.groebner.system import System
-from algebra.groebner.text_kernels import write_monomials, write_residue_terms
+from algebra.groebner.system import ListedRationals, System
+from algebra.groebner.text_kernels import write_monomials, write_rational_terms, write_residue_terms
 from algebra.modular.arrays import Bytes, Int64s, offsets_of
+from algebra.modular.limbs import lowest_terms
 from algebra.polynomials.terms import Terms
 
 PADDING = 32  # the kernels copy whole words past the end of a text
@@ -92,16 +93,27 @@ class PooledTerms(Terms):
 
     def text(self, names: Sequence[str]) -> str:
         numbers = self._system.numbers
-        if not isinstance(numbers, np.ndarray):
+        if isinstance(numbers, ListedRationals):
             return super().text(names)
         letters, starts = self._listing.monomial_texts(names)
-        text = np.empty(
-            starts[self._stop] - starts[self._first] + 13 * (self._stop - self._first) + PADDING, np.uint8
-        )
-        size = write_residue_terms(
-            text, numbers[slice(*self._stored)], self.characteristic, letters, starts[self._first :]
-        )
-        tail = str(text[:size].data, "utf-8")
+        tail, place = "", self._first
+
+        def buffer(count: int, digits: int) -> Bytes:
+            return np.empty(
+                starts[place + count] - starts[place] + count * (4 + digits) + 2 * PADDING, np.uint8
+            )
+
+        if isinstance(numbers, np.ndarray):
+            residues = numbers[slice(*self._stored)]
+            text = buffer(len(residues), 10)
+            size = write_residue_terms(text, residues, self.characteristic, letters, starts[place:])
+            tail = str(text[:size].data, "utf-8")
+        else:
+            for tops, negative, denominator in numbers.pieces(*self._stored):
+                bottoms = lowest_terms(tops, denominator)
+                text = buffer(len(tops), 8 * (tops.shape[1] + bottoms.shape[1]))
+                size = write_rational_terms(text, tops, negative, bottoms, letters, starts[place:])
+                tail, place = tail + str(text[:size].data, "utf-8"), place + len(tops)
         if self._system.monic:
             lead = self._system.pool.support_size + self._index
             return (str(letters[starts[lead] + 1 : starts[lead + 1]].data, "utf-8") or "1") + tail

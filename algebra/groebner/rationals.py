@@ -12,13 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from algebra.groebner.replay import Images, Stage
 from algebra.groebner.routes import Goal, basis_modulo_prime
-from algebra.groebner.run import Step
 from algebra.groebner.system import System
 from algebra.modular import primes as prime_source
-from algebra.modular.arrays import Int32s
-from algebra.modular.lifting import Images, batches
-from algebra.runtime import attempt, progress, thread_count, thread_map
+from algebra.modular.lifting import Lifting, batches
+from algebra.runtime import attempt, limits, progress, thread_count, thread_map
 
 QUICK_SECONDS = 0.01  # a longer computation gets a thread for each of its two full primes
 PATIENCE = 4  # this many more failed replays than good ones mean that the recorded prime was unlucky
@@ -28,16 +27,20 @@ class Trace(NamedTuple):
     """A recorded computation from `inputs`."""
 
     inputs: System
-    steps: list[Step]
+    steps: list[Stage]
 
-    def __call__(self, prime: int) -> Int32s | None:
-        """Return the result's coefficients modulo `prime`, or None if the prime does not follow the record."""
-        values = self.inputs.modulo(prime)
-        for step in self.steps:
-            if values is None:
-                break
-            values = step(values, prime)
-        return values
+    def prepare(self, seconds: float) -> None:
+        """Work out what replays can leave out. Many results need no replay, so this waits until one does."""
+        jobs = [job for stage in self.steps for job in stage.preparations()]
+        with limits(threads=thread_count() if seconds > QUICK_SECONDS else 1):
+            thread_map(lambda job: job(), jobs)
+
+    def __call__(self, primes: list[int]) -> Images:
+        """Return the result's coefficients modulo those of the primes that follow the record."""
+        images = {prime: values for prime in primes if (values := self.inputs.modulo(prime)) is not None}
+        for stage in self.steps:
+            images = stage(images)
+        return images
 
 
 def usable_images(system: System, primes: Iterator[int]) -> Iterator[System]:
@@ -49,7 +52,7 @@ def usable_images(system: System, primes: Iterator[int]) -> Iterator[System]:
 
 
 def agreeing_bases(
-    inputs: System, goal: Goal, primes: Iterator[int], record: list[Step] | None = None, proof: bool = False
+    inputs: System, goal: Goal, primes: Iterator[int], record: list[Stage] | None = None, proof: bool = False
 ) -> tuple[System, System]:
     """Return bases modulo two primes with the same monomials. The first is recorded, and proved if asked."""
     images = usable_images(inputs, primes)
@@ -77,19 +80,19 @@ def basis_over_rationals(inputs: System, goal: Goal, proof: bool = False) -> Sys
     while True:
         trace, start = Trace(inputs, []), time.perf_counter()
         basis, witness = agreeing_bases(inputs, goal, primes, trace.steps, proof)
-        images = Images(witness.characteristic, witness.residues)
-        images.add(basis.characteristic, basis.residues)
+        seconds = time.perf_counter() - start
+        lifted = Lifting(witness.characteristic, witness.residues, seconds)
+        lifted.add(basis.characteristic, basis.residues)
         with progress("lifting the basis to Q") as report:
-            replays = batches(trace, primes, report, (time.perf_counter() - start) / 8)
-            failures = 0
-            while failures < len(images.primes) + PATIENCE:
-                if images.suffice():
-                    return System(basis.pool, images.vector, 0, monic=True)
-                for prime, values in next(replays):
-                    if values is None:
-                        failures += 1
-                    else:
-                        images.add(prime, values)
+            replays, failures = batches(trace, primes, report, seconds / 8), 0
+            while failures < len(lifted.primes) + PATIENCE:
+                if lifted.suffice():
+                    return System(basis.pool, lifted.vector, 0, monic=True)
+                trace.prepare(seconds)
+                tried, images = next(replays)
+                failures += tried - len(images)
+                for prime, values in images.items():
+                    lifted.add(prime, values)
 
 
 def modular_bases(inputs: System, goal: Goal) -> Iterator[System]:
@@ -99,9 +102,9 @@ def modular_bases(inputs: System, goal: Goal) -> Iterator[System]:
         trace = Trace(inputs, [])
         basis, witness = agreeing_bases(inputs, goal, primes, trace.steps)
         yield from (basis, witness)
+        trace.prepare(0)
         failures = 0
         while failures < PATIENCE:
-            values = trace(prime := next(primes))
-            failures = failures + 1 if values is None else 0
-            if values is not None:
-                yield System(basis.pool, values, prime, monic=True)
+            images = trace([next(primes)])
+            failures = 0 if images else failures + 1
+            yield from (System(basis.pool, values, prime, monic=True) for prime, values in images.items())

@@ -1,26 +1,25 @@
 """The same polynomials as input under another order, homogenized if asked."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from algebra.groebner.packing import packing_for
 from algebra.groebner.pool import Pool
-from algebra.groebner.run import Step
+from algebra.groebner.replay import Images, Stage
 from algebra.groebner.system import System, pack_somehow
-from algebra.modular.arrays import Int32s, Int64s
+from algebra.modular.arrays import Int64s
 
 
-class GatherStep(NamedTuple):
+class Gather(Stage):
     """Pick coefficients by place; -1 picks the leading 1 of a monic polynomial."""
 
-    places: Int64s
+    def __init__(self, places: Int64s) -> None:
+        self.places = places
 
-    def __call__(self, values: Int32s, prime: int) -> Int32s:
-        return np.append(values, np.int32(1))[self.places]
+    def __call__(self, images: Images) -> Images:
+        return {prime: np.append(values, np.int32(1))[self.places] for prime, values in images.items()}
 
 
-def rearrange(system: System, order: Int64s, weights: Int64s | None, record: list[Step] | None) -> System:
+def rearrange(system: System, order: Int64s, weights: Int64s | None, record: list[Stage] | None) -> System:
     """Return a system over F_p as input under `order`; a last variable makes it homogeneous in `weights`."""
     if not system.monic and system.pool.packing.has_order(order):
         return system
@@ -32,8 +31,9 @@ def rearrange(system: System, order: Int64s, weights: Int64s | None, record: lis
         exponents = np.column_stack([exponents, tops[owners] - degrees])
     packing, monomials = pack_somehow(packing_for(order), exponents)
     ranked = packing.descending(monomials, owners)
-    gather = GatherStep(places[ranked])
+    gather = Gather(places[ranked])
     if record is not None:
         record.append(gather)
     pool = Pool.of(packing, monomials[ranked], lengths, monic=False)
-    return System(pool, gather(system.residues, system.characteristic), system.characteristic, monic=False)
+    prime = system.characteristic
+    return System(pool, gather({prime: system.residues})[prime], prime, monic=False)

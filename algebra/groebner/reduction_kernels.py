@@ -1,8 +1,8 @@
 """Reducing the rows of a matrix modulo a prime, and storing the results as blocks.
 
 See `layout_kernels` for the matrix and `row_kernels` for `lines`. In one pass each part has a *share*
-(first task, last task, mixed): it puts these tasks in one lane each, or random combinations of them all in
-every lane. A part with no tasks is idle.
+(first task, last task, mixed). With mixed = 0 these tasks take one lane each. Otherwise every lane is a random
+combination of a sample of them, which is about mixed / EVERY of them all. A part with no tasks is idle.
 """
 
 import numpy as np
@@ -16,6 +16,8 @@ from algebra.runtime.jit import inlined, kernel
 
 # A row joins a block while it fills this much of it; katsura-11 and cyclic-8 are flat from 0.4 to 0.7.
 DENSITY = 0.55
+SHARE = 3
+EVERY = 2**16
 
 
 @kernel
@@ -69,7 +71,10 @@ def mix_rows(
             while k < end and count < TILE_ROWS and tasks[by_group[k], FINISH] == finish:
                 task = by_group[k]
                 k += 1
-                if not shares[part, 0] <= task < shares[part, 1]:
+                draw = np.int64(
+                    _scramble(np.uint64(seed - (k >> 3))) >> np.uint64(48)
+                )  # eight neighbours at a time
+                if draw >= shares[part, 2] or not shares[part, 0] <= task < shares[part, 1]:
                     continue
                 for lane in range(width):
                     state += np.uint64(0x9E3779B97F4A7C15)

@@ -5,6 +5,7 @@ from one under a degree order. A finite set of solutions then goes through FGLM.
 homogenized, which gives a saturated ideal, so no work is spent on components at infinity.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +14,11 @@ from algebra.groebner import fglm
 from algebra.groebner.divisors import minimal_among
 from algebra.groebner.f4 import minimal_basis
 from algebra.groebner.orders import degree_weights, graded_order, with_last_variable
-from algebra.groebner.packing import FieldOverflow, packing_for
+from algebra.groebner.packing import packing_for
 from algebra.groebner.rearranging import rearrange
-from algebra.groebner.run import Run, Step
-from algebra.groebner.system import System
+from algebra.groebner.replay import Stage
+from algebra.groebner.run import Run
+from algebra.groebner.system import System, with_wide_enough_fields
 from algebra.modular.arrays import Int64s
 
 
@@ -33,12 +35,12 @@ class Goal(NamedTuple):
     max_degree: int | None = None
 
 
-def basis_modulo_prime(system: System, goal: Goal, record: list[Step] | None, proof: bool) -> System:
+def basis_modulo_prime(system: System, goal: Goal, record: list[Stage] | None, proof: bool) -> System:
     """Return the reduced basis of a system over F_p. A monic system is taken to be a reduced basis."""
     weights = degree_weights(goal.order) if goal.weights is None else goal.weights
     if weights is not None:
         return _complete(system, goal, weights, False, record, proof)
-    weights = _homogenizing_weights(system)
+    weights = natural_weights(system)
     if system.is_homogeneous(weights):
         return _complete(system, goal, weights, False, record, proof)
     if not system.monic:
@@ -47,7 +49,7 @@ def basis_modulo_prime(system: System, goal: Goal, record: list[Step] | None, pr
     return _complete(system, goal, weights, True, record, proof) if converted is None else converted
 
 
-def _homogenizing_weights(system: System) -> Int64s:
+def natural_weights(system: System) -> Int64s:
     """Return weights that keep the equations of a graph, y = f(x), of one degree: y weighs as much as f."""
     weights = np.ones(system.pool.packing.variables, np.int64)
     if system.monic:
@@ -65,26 +67,42 @@ def _homogenizing_weights(system: System) -> Int64s:
     return weights
 
 
+def first_fall(system: System, weights: Int64s) -> int | None:
+    """Return the least degree in which a lead of a homogeneous ideal has the last variable, if there is one."""
+
+    def scout(widened: System) -> int | None:
+        run = Run(widened, None, proof=False)
+
+        def falls() -> Int64s:
+            leads = run.pool.packing.unpack(run.pool.leads[len(system) : run.pool.count])
+            degrees: Int64s = leads[leads[:, -1] > 0] @ weights
+            return degrees
+
+        minimal_basis(run, weights, lambda _: not len(falls()))
+        return int(falls()[0]) if len(falls()) else None
+
+    return with_wide_enough_fields(scout, system)
+
+
 def _complete(
-    system: System, goal: Goal, weights: Int64s, homogenize: bool, record: list[Step] | None, proof: bool
+    system: System, goal: Goal, weights: Int64s, homogenize: bool, record: list[Stage] | None, proof: bool
 ) -> System:
+    size, limit = len(weights), math.inf if goal.max_degree is None else goal.max_degree
+
+    def complete(widened: System) -> System:
+        run = Run(widened, record, proof)
+        basis = minimal_basis(
+            run, np.append(weights, 1) if homogenize else weights, lambda degree: degree <= limit
+        )
+        if goal.kept is not None:
+            leads = run.pool.packing.unpack(run.pool.leads[basis])[:, :size]
+            basis = basis[leads.sum(axis=1) == leads[:, goal.kept].sum(axis=1)]
+        if homogenize:
+            run.pool = run.pool.copy(packing_for(goal.order, run.pool.packing.bits), np.arange(size))
+            basis = basis[minimal_among(run.pool.leads[basis], run.pool.packing)]
+        return run.reduced_basis(basis)
+
     order = with_last_variable(goal.order) if homogenize else goal.order
-    system = rearrange(system, order, weights if homogenize else None, record)
-    mark = len(record or ())
-    while True:
-        try:
-            run = Run(system, record, proof)
-            basis = minimal_basis(run, np.append(weights, 1) if homogenize else weights, goal.max_degree)
-            if goal.kept is not None:
-                leads = run.pool.packing.unpack(run.pool.leads[basis])[:, : len(weights)]
-                basis = basis[leads.sum(axis=1) == leads[:, goal.kept].sum(axis=1)]
-            if homogenize:
-                run.pool = run.pool.copy(
-                    packing_for(goal.order, run.pool.packing.bits), np.arange(len(weights))
-                )
-                basis = basis[minimal_among(run.pool.leads[basis], run.pool.packing)]
-            return run.reduced_basis(basis)
-        except FieldOverflow:
-            system = system.with_pool(system.pool.copy(system.pool.packing.wider()))
-            if record:
-                del record[mark:]
+    return with_wide_enough_fields(
+        complete, rearrange(system, order, weights if homogenize else None, record)
+    )

@@ -7,41 +7,22 @@ monomial is hashed once for a group, not once for a row.
 """
 
 import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros
 
-from algebra.groebner.monomial_kernels import first_divisor, signature, word
+from algebra.groebner.divisor_kernels import KEYS, first_divisor
+from algebra.groebner.monomial_kernels import word
 from algebra.groebner.packing import GUARD
 from algebra.groebner.pool import FIRST, START, STOP
 from algebra.modular.arrays import Int32s, Int64s, Words
-from algebra.modular.lanes import element
-from algebra.runtime.jit import inlined, kernel, subroutine
+from algebra.modular.lanes import LANES, element
+from algebra.runtime.jit import kernel, subroutine
 
 REDUCER, GROUP, ENDING_HERE = range(3)  # the columns of `pivots`; ENDING_HERE heads a list of groups
 BASE, FILLED, END, NEXT = range(4)  # the columns of `groups`
 ROWS_DONE, COLUMNS_DONE, COLUMNS, GROUPS, ENTRIES, HASHED, WANTED = range(7)  # the entries of `state`
 FINISHED, PAUSED, OVERFLOW = range(3)
-WORK = 4 * 10**6
-
-
-@inlined
-def _column_of(monomials: Words, count: int, table: Int32s) -> int:
-    """Return the column equal to monomials[count], which is `count` itself if that one is new."""
-    code = np.uint64(0)
-    for k in range(monomials.shape[1]):
-        code = (code ^ word(monomials, count, k)) * np.uint64(0x9E3779B97F4A7C15)
-        code ^= code >> np.uint64(32)
-    slot = np.int64((code * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(33))
-    while True:
-        slot &= len(table) - 1
-        column = element(table, slot) - 1
-        if column < 0:
-            table[np.uint64(slot)] = count + 1
-            return count
-        k = 0
-        while k < monomials.shape[1] and word(monomials, column, k) == word(monomials, count, k):
-            k += 1
-        if k == monomials.shape[1]:
-            return column  # type: ignore[no-any-return]
-        slot += 1
+WORK = 10**7
+SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
 
 @subroutine
@@ -56,16 +37,40 @@ def _multiply(
     base: int,
     state: Int64s,
 ) -> np.uint64:
-    """Write the column of support[j] * multiplier to columns[base + j]; return the union of all words."""
-    count, seen = state[COLUMNS], np.uint64(0)
+    """Write the column of support[j] * multiplier to columns[base + j]; return the union of new words.
+
+    The first and last words stay in registers: most monomials have no others.
+    """
+    count, seen, last, slots = state[COLUMNS], np.uint64(0), support.shape[1] - 1, len(table) - 1
+    first_factor, last_factor, shift = (
+        multiplier[0],
+        multiplier[last],
+        np.uint64(leading_zeros(np.int64(slots))),
+    )
     for j in range(start, stop):
-        for k in range(support.shape[1]):
-            product = word(support, j, k) + element(multiplier, k)
-            monomials[np.uint64(count), np.uint64(k)] = product
-            seen |= product
-        column = _column_of(monomials, count, table)
+        high, low = word(support, j, 0) + first_factor, word(support, j, last) + last_factor
+        code, k = high * SCRAMBLE, 1
+        while k < last:
+            code = (code + (code >> np.uint64(32)) + word(support, j, k) + element(multiplier, k)) * SCRAMBLE
+            k += 1
+        slot = np.int64((code + (code >> np.uint64(32)) + low) * SCRAMBLE >> shift)
+        while True:
+            column = element(table, slot) - 1
+            if column < 0:
+                for k in range(last + 1):
+                    monomials[count, k] = word(support, j, k) + element(multiplier, k)
+                    seen |= monomials[count, k]
+                column, count = count, count + 1
+                table[slot] = count
+                break
+            if not (word(monomials, column, 0) ^ high) | (word(monomials, column, last) ^ low):
+                k = 1
+                while k < last and word(monomials, column, k) == word(support, j, k) + element(multiplier, k):
+                    k += 1
+                if k >= last:
+                    break
+            slot = (slot + 1) & slots
         columns[np.uint64(base + j)] = column
-        count += column == count
     state[COLUMNS] = count
     return seen
 
@@ -76,6 +81,8 @@ def preprocess(
     spans: Int64s,
     support: Words,
     reducers: Int64s,
+    bounds: Int64s,
+    sets: Int64s,
     rows: Int64s,
     heads: Words,
     placed: Int64s,
@@ -94,11 +101,20 @@ def preprocess(
     that the next row needs. `pivots` starts as -1.
     """
     words = leads.shape[1]
-    signatures, multiplier = np.empty(len(reducers), np.uint64), np.empty(words, np.uint64)
-    for k in range(len(reducers)):
-        signatures[k] = signature(leads, reducers[k], masks, bits)
-    for column in range(state[HASHED], state[COLUMNS]):
-        _column_of(monomials, column, table)
+    scratch, multiplier = np.empty(KEYS + LANES, np.int64), np.zeros(words, np.uint64)
+    if state[HASHED] < state[COLUMNS]:  # a new table
+        count, state[COLUMNS] = state[COLUMNS], 0
+        _multiply(
+            monomials,
+            np.int64(0),
+            count,
+            multiplier,
+            monomials,
+            table,
+            np.empty(count, np.int32),
+            np.int64(0),
+            state,
+        )
     work, seen = 0, np.uint64(0)
     while state[ROWS_DONE] < len(rows) or state[COLUMNS_DONE] < state[COLUMNS]:
         row, column = state[ROWS_DONE], state[COLUMNS_DONE]
@@ -106,10 +122,13 @@ def preprocess(
         if is_given:
             member = rows[row, 0]
         else:
-            member = first_divisor(monomials, column, leads, reducers, signatures, masks, bits)
-            work += len(reducers) >> 4
-            if member < 0 and work < WORK:
+            member = first_divisor(monomials, column, leads, reducers, bounds, sets, masks, bits, scratch)
+            work += 8 + sets.shape[1]
+            if member < 0:
                 state[COLUMNS_DONE] += 1
+                if work >= WORK:
+                    state[WANTED], state[HASHED] = 0, state[COLUMNS]
+                    return PAUSED
                 continue
         start, first, stop = spans[member, START], spans[member, FIRST], spans[member, STOP]
         wanted = stop - start + 2
@@ -157,15 +176,3 @@ def preprocess(
             pivots[column, REDUCER], pivots[column, GROUP] = member, group
             state[COLUMNS_DONE] += 1
     return FINISHED
-
-
-@kernel
-def find_divisors(
-    monomials: Words, leads: Words, candidates: Int64s, masks: Words, bits: int, found: Int64s
-) -> None:
-    """Set found[j] to the first candidate whose lead divides monomials[j], or to -1."""
-    signatures = np.empty(len(candidates), np.uint64)
-    for k in range(len(candidates)):
-        signatures[k] = signature(leads, candidates[k], masks, bits)
-    for j in range(len(monomials)):
-        found[j] = first_divisor(monomials, j, leads, candidates, signatures, masks, bits)

@@ -1,10 +1,10 @@
 """A list of polynomials as the engine holds it: a pool of shapes with its coefficients."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from flint import fmpz
@@ -16,6 +16,8 @@ from algebra.modular.matrices import centred
 from algebra.modular.reconstruction import RationalVector
 from algebra.polynomials.terms import Terms
 from algebra.runtime import require_memory
+
+T = TypeVar("T")
 
 
 class ListedRationals:
@@ -159,3 +161,12 @@ def pack_somehow(packing: Packing, exponents: Int64s) -> tuple[Packing, Any]:
             return packing, packing.pack(exponents)
         except FieldOverflow:
             packing = packing.wider()
+
+
+def with_wide_enough_fields(work: Callable[[System], T], system: System) -> T:
+    """Return `work(system)`, starting again with wider fields whenever an exponent overflows."""
+    while True:
+        try:
+            return work(system)
+        except FieldOverflow:
+            system = system.with_pool(system.pool.copy(system.pool.packing.wider()))

@@ -4,7 +4,7 @@ Texts are copied 32 bytes at a time, so each buffer has that many to spare at it
 """
 
 from algebra.modular.arrays import Bytes, Int32s, Int64s
-from algebra.modular.digit_kernels import copy_text, write_integer
+from algebra.modular.digit_kernels import copy_text, write_integer, write_limbs
 from algebra.runtime.jit import inlined, kernel
 
 
@@ -44,4 +44,31 @@ def write_residue_terms(text: Bytes, values: Int32s, prime: int, letters: Bytes,
             if not is_bare:
                 at = write_integer(text, at, value)
             at = copy_text(text, at, letters, starts[j] + is_bare, starts[j + 1])
+    return at
+
+
+@inlined
+def _is_one(limbs: Int32s, row: int) -> bool:
+    at = limbs.shape[1] - 1
+    while at and not limbs[row, at]:
+        at -= 1
+    return at == 0 and limbs[row, 0] == 1
+
+
+@kernel
+def write_rational_terms(
+    text: Bytes, numerators: Int32s, negative: Bytes, denominators: Int32s, letters: Bytes, starts: Int64s
+) -> int:
+    """Write ` + n/d*monomial` for each non-zero fraction in lowest terms; return the length of the text."""
+    at = 0
+    for j in range(len(numerators)):
+        digits = _write_sign(text, at, negative[j] != 0)
+        end = write_limbs(text, digits, numerators, j)
+        if text[digits] == 48:  # "0"
+            continue
+        if not _is_one(denominators, j):
+            text[end] = 47  # "/"
+            end = write_limbs(text, end + 1, denominators, j)
+        is_bare = end == digits + 1 and text[digits] == 49 and starts[j] < starts[j + 1]
+        at = copy_text(text, end - is_bare, letters, starts[j] + is_bare, starts[j + 1])
     return at

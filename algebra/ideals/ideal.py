@@ -172,7 +172,7 @@ class Ideal:
 
     def is_unit(self, *, proof: bool = False) -> bool:
         """Return whether the ideal is the whole ring, so that its equations have no solution."""
-        return not self._engine.graded_leads(proof).any(axis=1).all()
+        return not self._engine.leads(self._engine.easiest, proof).any(axis=1).all()
 
     def is_homogeneous(self, *, proof: bool = False) -> bool:
         """Return whether homogeneous polynomials generate the ideal."""
@@ -201,21 +201,28 @@ class Ideal:
         """Return the Hilbert series of the quotient, graded by degree if the ideal is not homogeneous."""
         known: dict[bool, HilbertSeries] = vars(self)["_series"]
         if proof not in known:
-            known[proof] = hilbert_series(self._engine.graded_leads(proof))
+            known[proof] = hilbert_series(self._engine.leads(self._engine.graded, proof))
         return known[proof]
 
     def dimension(self, *, proof: bool = False) -> int:
         """Return the Krull dimension of the quotient ring, which is -1 for the unit ideal."""
-        return self.hilbert_series(proof=proof).dimension
+        from algebra.groebner.quotient import is_finite
+
+        if proof in vars(self)["_series"]:
+            return self.hilbert_series(proof=proof).dimension
+        leads = self._engine.leads(self._engine.easiest, proof)
+        if is_finite(leads):
+            return -1 if self.is_unit(proof=proof) else 0
+        if self._engine.easiest is self._engine.graded:
+            return self.hilbert_series(proof=proof).dimension
+        return hilbert_series(leads).dimension
 
     def degree(self, *, proof: bool = False) -> int:
         """Return the degree; in dimension 0, the number of complex solutions with multiplicity."""
         return self.hilbert_series(proof=proof).degree
 
     def _leads(self, proof: bool) -> Int64s:
-        if self._engine.graded is self.ring.order_matrix:
-            return self._engine.graded_leads(proof)
-        return self._engine.basis(self.ring.order_matrix, proof).leading_exponents
+        return self._engine.leads(self.ring.order_matrix, proof)
 
     def leading_monomials(self, *, proof: bool = False) -> tuple[tuple[int, ...], ...]:
         """Return the exponents of the leading monomials of the Gröbner basis."""

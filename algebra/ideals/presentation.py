@@ -4,16 +4,14 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
-import numpy as np
-
 from algebra.groebner.bases import reduced_basis
 from algebra.groebner.certificates import reduces_to_zero
 from algebra.groebner.division import normal_forms
-from algebra.groebner.orders import degree_weights, elimination_order, grevlex
+from algebra.groebner.orders import degree_weights, elimination_order, graded_order, grevlex
 from algebra.groebner.packing import packing_for
 from algebra.groebner.quotient import is_finite
 from algebra.groebner.rationals import agreeing_bases, modular_bases, usable_images
-from algebra.groebner.routes import Goal
+from algebra.groebner.routes import Goal, natural_weights
 from algebra.groebner.system import System
 from algebra.modular import primes
 from algebra.modular.arrays import Int64s
@@ -27,9 +25,10 @@ class Presentation:
     def __init__(self, ring: PolynomialRing, gens: Sequence[Polynomial]) -> None:
         self.ring = ring
         self.gens = gens
-        # Questions that any order answers use this one.
         is_graded = degree_weights(ring.order_matrix) is not None and (ring.order_matrix[:1] == 1).all()
         self.graded = ring.order_matrix if is_graded else grevlex(len(ring.names))
+        self._systems: dict[bytes, System] = {}
+        self._residual: dict[bytes, list[System]] = {}
         self._bases: dict[bytes, tuple[System, bool]] = {}
 
     def system(self, polynomials: Sequence[Polynomial], order: Int64s, monic: bool = False) -> System:
@@ -70,48 +69,64 @@ class Presentation:
 
     def _compute(self, goal: Goal, proof: bool) -> System:
         if goal.kept is None and degree_weights(goal.order) is not None:
-            return reduced_basis(self.system(self.gens, goal.order), goal, proof)
-        inputs = self.system(self.gens, self.graded)
+            return reduced_basis(self._inputs(goal.order), goal, proof)
         if proof and not self.ring.characteristic:
-            inputs = self.basis(self.graded, proof)
-        elif (known := self.known(self.graded, proof)) is not None and is_finite(known.leading_exponents):
-            inputs = known
-        return reduced_basis(inputs, goal, proof)
+            return reduced_basis(self.basis(self.easiest, proof), goal, proof)
+        known = self.known(self.easiest, proof)
+        is_start = known is not None and is_finite(known.leading_exponents)
+        return reduced_basis(known if known and is_start else self._inputs(self.graded), goal, proof)
+
+    def _inputs(self, order: Int64s) -> System:
+        key = order.tobytes()
+        if key not in self._systems:
+            self._systems[key] = self.system(self.gens, order)
+        return self._systems[key]
+
+    @property
+    def easiest(self) -> Int64s:
+        """The order for questions that any order answers: one in which the equations of a graph are a basis."""
+        return self.graded if self.graded.tobytes() in self._bases else self._natural_order
 
     @cached_property
-    def _images(self) -> list[System]:
-        """The graded basis modulo two random primes, which settles most questions over Q without lifting."""
-        known = self.known(self.graded, False)
-        if known is not None:
-            return list(islice(usable_images(known, primes.random_primes()), 2))
-        return list(
-            agreeing_bases(self.system(self.gens, self.graded), Goal(self.graded), primes.random_primes())
-        )
+    def _natural_order(self) -> Int64s:
+        weights = natural_weights(self._inputs(self.graded))
+        return self.graded if (weights == 1).all() else graded_order(weights)
+
+    def _images(self, order: Int64s) -> list[System]:
+        """Return the basis modulo two random primes, which settles most questions over Q without lifting."""
+        key, known = order.tobytes(), self.known(order, False)
+        if key not in self._residual:
+            fresh = primes.random_primes()
+            self._residual[key] = list(
+                agreeing_bases(self._inputs(order), Goal(order), fresh)
+                if known is None
+                else islice(usable_images(known, fresh), 2)
+            )
+        return self._residual[key]
 
     def _is_modular(self, proof: bool) -> bool:
         return not (proof or self.ring.characteristic) and any(self.gens)
 
-    def graded_leads(self, proof: bool) -> Int64s:
-        """Return the leading exponents under a degree order."""
-        if self._is_modular(proof) and self.known(self.graded, False) is None:
-            return self._images[0].leading_exponents
-        return self.basis(self.graded, proof).leading_exponents
+    def leads(self, order: Int64s, proof: bool) -> Int64s:
+        """Return the leading exponents of the basis under `order`."""
+        if self._is_modular(proof) and self.known(order, False) is None:
+            return self._images(order)[0].leading_exponents
+        return self.basis(order, proof).leading_exponents
 
     def contains(self, polynomials: Sequence[Polynomial], proof: bool) -> bool:
         """Return whether all the polynomials are in the ideal."""
-        dividends = self.system(polynomials, self.graded)
-        if not len(dividends):
+        if not any(polynomials):
             return True
+        order = self.easiest
+        dividends = self.system(polynomials, order)
         if self._is_modular(proof):
-            images = [(basis, dividends.modulo(basis.characteristic)) for basis in self._images]
-            reduced = [
-                (b, System(dividends.pool, v, b.characteristic, False)) for b, v in images if v is not None
-            ]
-            if len(reduced) == len(images):
-                return not any(normal_forms(*pair).residues.any() for pair in reduced)
-        basis = self.basis(self.graded, proof)
+            images = self._images(order)
+            given = list(usable_images(dividends, (basis.characteristic for basis in images)))
+            if len(given) == len(images):
+                return not any(normal_forms(*pair).residues.any() for pair in zip(images, given, strict=True))
+        basis = self.basis(order, proof)
         if self.ring.characteristic:
-            return not np.any(normal_forms(basis, dividends).residues)
+            return not normal_forms(basis, dividends).residues.any()
         return reduces_to_zero(dividends, basis)
 
     def remainders(self, polynomials: Sequence[Polynomial], basis: System, proof: bool) -> list[Polynomial]:
@@ -134,4 +149,4 @@ class Presentation:
         known = self.known(order, False) if any(self.gens) else self.basis(order, False)
         if known is not None:
             return usable_images(known, primes.random_primes())
-        return modular_bases(self.system(self.gens, order), Goal(order))
+        return modular_bases(self._inputs(order), Goal(order))

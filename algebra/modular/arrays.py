@@ -10,6 +10,7 @@ from algebra.runtime import require_memory
 Bytes = NDArray[np.uint8]
 Int32s = NDArray[np.int32]
 Int64s = NDArray[np.int64]
+Reals = NDArray[np.float64]
 Words = NDArray[np.uint64]
 
 A = TypeVar("A", bound=NDArray[Any])

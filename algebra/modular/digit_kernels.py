@@ -5,11 +5,12 @@ Long numbers are rows of limbs in base 10^8, least significant first, so that th
 
 import numpy as np
 
-from algebra.modular.arrays import Bytes, Int32s
+from algebra.modular.arrays import Bytes, Int32s, Int64s, Reals
 from algebra.modular.lanes import element, load_word, store_word
 from algebra.runtime.jit import inlined, kernel, subroutine
 
 BASE = 10**8
+TILE = 32
 
 
 @inlined
@@ -77,3 +78,63 @@ def write_numbers(text: Bytes, limbs: Int32s, negative: Bytes) -> int:
         text[at] = 32
         at += 1
     return at
+
+
+@subroutine
+def _divide(limbs: Reals, top: int, divisors: Reals, rests: Reals, quotients: Reals) -> None:
+    """Divide TILE numbers, stored across, by a short divisor each. Every step is exact in doubles."""
+    for k in range(TILE):
+        rests[k] = 0.0
+    for at in range(top - 1, -1, -1):
+        row, out = limbs[at], quotients[at]
+        for k in range(TILE):
+            value = rests[k] * BASE + row[k]
+            out[k] = np.floor(value / divisors[k])
+            rests[k] = value - out[k] * divisors[k]
+
+
+@subroutine
+def _read_across(limbs: Int32s, first: int, size: int, across: Reals) -> int:
+    """Copy `size` numbers to the columns of `across`, and return the length of the longest."""
+    top = 0
+    for at in range(limbs.shape[1]):
+        for k in range(TILE):
+            across[at, k] = limbs[first + k, at] if k < size else 0
+            top = at + 1 if across[at, k] else top
+    return top
+
+
+@kernel
+def cancel_primes(numerators: Int32s, denominators: Int32s, primes: Int64s, short: int) -> None:
+    """Divide each pair of rows by the gcd of its numerator and the product of `primes`, which are sorted."""
+    tops, spare = np.empty((numerators.shape[1], TILE)), np.empty((numerators.shape[1], TILE))
+    bottoms = np.empty((denominators.shape[1], TILE))
+    divisors, rests = np.empty(TILE), np.empty(TILE)
+    for first in range(0, len(numerators) if len(primes) else 0, TILE):
+        size = min(TILE, len(numerators) - first)
+        top, bottom = (
+            _read_across(numerators, first, size, tops),
+            _read_across(denominators, first, size, bottoms),
+        )
+        start = 0
+        while start < len(primes):
+            stop, modulus = start, 1
+            while stop < len(primes) and modulus * primes[stop] < short:
+                stop, modulus = stop + 1, modulus * primes[stop]
+            for k in range(TILE):
+                divisors[k] = modulus
+            _divide(tops, top, divisors, rests, spare)
+            for k in range(TILE):
+                divisors[k] = 1.0
+            for prime in primes[start:stop]:
+                for k in range(TILE):
+                    larger = divisors[k] * prime
+                    divisors[k] = larger if np.floor(rests[k] / larger) * larger == rests[k] else divisors[k]
+            _divide(tops, top, divisors, rests, tops)
+            _divide(bottoms, bottom, divisors, rests, bottoms)
+            start = stop
+        for k in range(size):
+            for at in range(top):
+                numerators[first + k, at] = tops[at, k]
+            for at in range(bottom):
+                denominators[first + k, at] = bottoms[at, k]

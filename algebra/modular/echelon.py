@@ -35,7 +35,7 @@ class Echelon:
         self.parts = parts
         self.prime = prime
         self.ranks = np.zeros(len(parts) - 1, np.int64)
-        self._sizes = parts[1:] - parts[:-1]
+        self.sizes = parts[1:] - parts[:-1]
         self._identity = np.arange(parts[-1] + 1, dtype=np.int32)
         self._found = np.empty((parts[-1], 4), np.int64)
         self._values = np.empty(0, np.int32)
@@ -45,7 +45,7 @@ class Echelon:
     def absorb(self, lines: Int64s, gains: Int64s) -> None:
         """Take in a batch and clear it. `gains` marks idle parts by -1, and receives the others' new ranks."""
         width = lines.shape[1]
-        room = width * (int(self.parts[-1]) if len(gains) == 1 else int(self._sizes[gains >= 0].sum()))
+        room = width * (int(self.parts[-1]) if len(gains) == 1 else int(self.sizes[gains >= 0].sum()))
         self._values = with_room(self._values, self._used + room, self._used)
         self._used = absorb(
             lines, self.parts, self._identity, self._values, self._used,

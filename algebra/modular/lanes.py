@@ -135,6 +135,12 @@ def is_zero(_: Any, vector: Any) -> Any:
 
 
 @_operation
+def both(_: Any, first: Any, second: Any) -> Any:
+    """Return the bits that are set in both."""
+    return _lanes(_lanes, _lanes), lambda _context, builder, _, arguments: builder.and_(*arguments)
+
+
+@_operation
 def multiply_add(_: Any, total: Any, vector: Any, scalar: Any) -> Any:
     """Return `total + vector * scalar`, where the lanes of `vector` and the scalar fit 32 signed bits."""
 

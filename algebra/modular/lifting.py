@@ -1,7 +1,9 @@
 """An answer over Q from its images modulo random primes."""
 
+import math
 import time
 from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -11,26 +13,28 @@ from algebra.errors import Undecided
 from algebra.modular.arrays import Int32s, with_room
 from algebra.modular.primes import random_primes
 from algebra.modular.reconstruction import RationalVector
-from algebra.runtime import limits, parallel_map, progress, thread_count, thread_map
+from algebra.runtime import parallel_map, progress, thread_count, thread_map
 from algebra.runtime.budget import current_budget
 
 T = TypeVar("T")
 Shape = TypeVar("Shape", bound=Hashable)
 
-THREADED_SECONDS = 0.002  # quicker images are mostly interpreter time, which threads cannot share
+THREADED_SECONDS = 0.001  # quicker work is mostly interpreter time, which threads cannot share
+SHARE_SECONDS = 0.05
 REMOTE_BATCH = 16
 MAX_SKIPPED = 200
 
 
-class Images:
+class Lifting:
     """Images of one vector, and how far they have been reconstructed. The witness only confirms."""
 
-    def __init__(self, prime: int, witness: Any) -> None:
+    def __init__(self, prime: int, witness: Any, seconds: float = 0) -> None:
         self.witness = (prime, _row(witness, prime))
         self.primes: list[int] = []
         self.vector = RationalVector(len(witness))
         self._rows = np.empty((0, len(witness)), np.int32)
-        self._resume = 0.0
+        self._begun = time.perf_counter() - seconds
+        self._resume = self._cost = 0.0
 
     def add(self, prime: int, residues: Any) -> None:
         """Keep one more image."""
@@ -39,14 +43,20 @@ class Images:
         self.primes.append(prime)
 
     def suffice(self) -> bool:
-        """Try to reconstruct, unless the tries would take over a fifth of the time."""
+        """Try to reconstruct, if it is time to.
+
+        With tries that cost c after a time t, a pause of sqrt(2 c t) balances their cost against the primes
+        that are computed in vain.
+        """
         start = time.perf_counter()
-        if not self.primes or (start < self._resume and len(self.primes) > 4):
+        if not self.primes or (start < self._resume and len(self.primes) > 3):
             return False
-        known = self.vector.known
-        done = self.vector.extend(self._rows[: len(self.primes)], self.primes, self.witness)
+        known, elapsed = self.vector.known, start - self._begun
+        done = self.vector.extend(self._rows[: len(self.primes)], self.primes, self.witness, elapsed / 100)
         end = time.perf_counter()
-        self._resume = end + (4 if self.vector.known == known else 1) * (end - start)
+        if self.vector.known == known or not self._cost:
+            self._cost = end - start
+        self._resume = end + math.sqrt(2 * self._cost * elapsed)
         return done
 
 
@@ -57,22 +67,34 @@ def _row(residues: Any, prime: int) -> Int32s:
 
 
 def batches(
-    image: Callable[[int], T], primes: Iterator[int], report: Callable[[str], None], seconds: float = 0
-) -> Iterator[list[tuple[int, T]]]:
-    """Yield lists of (prime, image) for ever, computed together; one image takes about `seconds`."""
-    is_remote = current_budget().executor is not None and _pickles(image)
+    images: Callable[[list[int]], dict[int, T]],
+    primes: Iterator[int],
+    report: Callable[[str], None],
+    seconds: float = 0,
+    is_portable: bool = True,
+) -> Iterator[tuple[int, dict[int, T]]]:
+    """Yield, for ever, a number of primes tried and the images at those of use. One takes about `seconds`.
+
+    Each worker gets several primes when they are quick and many are done already. `images` may go to the
+    user's executor if it `is_portable`.
+    """
+    is_remote = is_portable and current_budget().executor is not None
     count = 0
     while True:
-        workers = thread_count() if seconds > THREADED_SECONDS else 1
-        size = min(max(count, 2), REMOTE_BATCH) if is_remote else workers * (1 + count // 40)
-        batch = list(islice(primes, size))
+        share = max(1, min(count // 16, int(SHARE_SECONDS / (seconds + 1e-6))))
+        workers = thread_count() if share * seconds > THREADED_SECONDS else 1
+        workers = min(max(count, 2), REMOTE_BATCH) if is_remote else workers
+        shares = [list(islice(primes, share)) for _ in range(workers)]
         start = time.perf_counter()
-        with limits(threads=thread_count() if workers > 1 or not count else 1):
-            images = (parallel_map if is_remote else thread_map)(image, batch)
-        seconds = (time.perf_counter() - start) / size
-        count += size
+        found = (parallel_map if is_remote else thread_map)(images, shares)
+        seconds = (time.perf_counter() - start) / share
+        count += share * workers
         report(f"{count} primes")
-        yield list(zip(batch, images, strict=True))
+        yield share * workers, {prime: image for part in found for prime, image in part.items()}
+
+
+def _each(image: Callable[[int], T | None], primes: list[int]) -> dict[int, T]:
+    return {prime: found for prime in primes if (found := image(prime)) is not None}
 
 
 def lift(image: Callable[[int], tuple[Shape, Any] | None]) -> tuple[Shape, list[Any]]:
@@ -93,16 +115,16 @@ def lift(image: Callable[[int], tuple[Shape, Any] | None]) -> tuple[Shape, list[
 
 def lift_vector(image: Callable[[int], tuple[Shape, Any] | None]) -> tuple[Shape, RationalVector]:
     """Do as `lift`, and leave the rationals as residues."""
-    by_shape: dict[Shape, Images] = {}
+    by_shape: dict[Shape, Lifting] = {}
     used = skipped = 0
     with progress("lifting to Q") as report:
-        for batch in batches(image, random_primes(), report):
-            for prime, result in batch:
-                used, skipped = used + (result is not None), skipped + (result is None)
-                if result is not None and result[0] in by_shape:
-                    by_shape[result[0]].add(prime, result[1])
-                elif result is not None:
-                    by_shape[result[0]] = Images(prime, result[1])
+        for tried, batch in batches(partial(_each, image), random_primes(), report, 0, _pickles(image)):
+            used, skipped = used + len(batch), skipped + tried - len(batch)
+            for prime, (shape, residues) in batch.items():
+                if shape in by_shape:
+                    by_shape[shape].add(prime, residues)
+                else:
+                    by_shape[shape] = Lifting(prime, residues)
             if by_shape:
                 shape, images = max(by_shape.items(), key=lambda item: len(item[1].primes))
                 if images.suffice():

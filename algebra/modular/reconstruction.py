@@ -11,22 +11,28 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from flint import fmpq, fmpz, fmpz_mat
+from flint import fmpq, fmpz
 
 from algebra.modular.arrays import Bytes, Int32s, Int64s
+from algebra.modular.denominators import (
+    LATTICE_BITS,
+    LATTICE_ENTRIES,
+    MARGIN_BITS,
+    affordable_entries,
+    euclid_denominator,
+    lattice_denominator,
+)
+from algebra.modular.limbs import from_limbs, to_limbs
 from algebra.runtime import checkpoint
 
-MARGIN_BITS = 16  # a numerator is believed when it is this much shorter than the modulus
-LATTICE_ENTRIES = 10
-LATTICE_BITS = range(150, 20_000)  # smaller moduli have no primes to save; on larger ones LLL takes seconds
 KERNEL_WORK = 2 * 10**7
+WINDOW = 96  # entries whose denominators are sought together
+SHORT_EUCLID = 40  # steps, which find a factor of about 64 bits
+EUCLID_BITS = 500  # LLL is quicker on longer moduli
 
-
-def to_limbs(numbers: Sequence[Any], length: int) -> Int32s:
-    """Return non-negative integers as rows of `length` limbs in base 10^8, least significant first."""
-    text = "".join(str(fmpz(number)).zfill(8 * length) for number in numbers).encode()
-    digits = np.frombuffer(text, np.uint8).reshape(len(numbers), length, 8) - 48
-    return np.ascontiguousarray((digits @ 10 ** np.arange(7, -1, -1, dtype=np.int32))[:, ::-1])
+# Any small weights will do: a mixture that hides a factor of a denominator only ends a run sooner.
+_MIXES = np.arange(1, 1 + WINDOW * LATTICE_ENTRIES).reshape(WINDOW, -1) ** 3 % 1009 % 7 - 3
+_MIXES[0] |= 1
 
 
 class Modulus:
@@ -62,7 +68,7 @@ class Modulus:
 
     def combine(self, residues: Any) -> Any:
         """Return the integer with these residues."""
-        coordinates = (residues[: len(self.primes)] * self.inverses % self.array).tolist()
+        coordinates = (residues % self.array * self.inverses % self.array).tolist()
         return sum(y * c for y, c in zip(coordinates, self.cofactors, strict=True)) % self.product
 
 
@@ -94,11 +100,13 @@ class RationalVector:
         self._residues = np.empty((0, size), np.int32)
         self._runs: list[Run] = []
 
-    def extend(self, residues: Int32s, primes: Sequence[int], witness: tuple[int, Int32s] | None) -> bool:
+    def extend(
+        self, residues: Int32s, primes: Sequence[int], witness: tuple[int, Int32s] | None, effort: float
+    ) -> bool:
         """Reconstruct as many further entries as `primes` allow, and return whether all are known.
 
         `residues` has a row for each prime, beginning with those of earlier calls. `witness` is one more
-        prime with its row, which every entry must agree with.
+        prime with its row, which every entry must agree with. One search may take about `effort` seconds.
         """
         self._residues = residues
         modulus = Modulus(primes)
@@ -106,7 +114,7 @@ class RationalVector:
         found = np.empty(self.size, np.int32)
         while self.known < self.size:
             start = self.known
-            for denominator in self._denominators(modulus):
+            for denominator in filter(None, self._denominators(modulus, effort)):
                 checkpoint()
                 run = Run(start, denominator, modulus, modulus.scales(denominator))
                 if denominator % prime and run.scales.all():
@@ -135,20 +143,25 @@ class RationalVector:
     def _end_of(self, index: int) -> int:
         return self._runs[index + 1].start if index + 1 < len(self._runs) else self.size
 
-    def _denominators(self, modulus: Modulus) -> Iterator[Any]:
-        """Yield guesses at a denominator of the first unknown entry, cheapest first."""
-        entry = modulus.combine(self._residues[:, self.known])
+    def _denominators(self, modulus: Modulus, effort: float) -> Iterator[Any]:
+        """Yield guesses at a denominator of the first unknown entry, or None; the cheapest and widest first."""
+        product, bits = modulus.product, modulus.product.bit_length()
+        window = self._residues[:, self.known : self.known + WINDOW]
+        entry, mixture = modulus.combine(window[:, 0]), modulus.combine(window @ _MIXES[: window.shape[1], 0])
         last = self._runs[-1].denominator if self._runs else fmpz(1)
-        if factor := euclid_denominator(entry * last % modulus.product, modulus.product):
-            yield last * factor
-        if last != 1 and (factor := euclid_denominator(entry, modulus.product)):
-            yield factor
-        if modulus.product.bit_length() in LATTICE_BITS:
-            ahead = self._residues[: len(modulus.primes), self.known : self.known + 20 * LATTICE_ENTRIES]
-            sample = np.flatnonzero(ahead[0])[: 4 * LATTICE_ENTRIES : 4]
-            if len(sample) > 1:
-                entries = [modulus.combine(ahead[:, j]) for j in sample]
-                yield lattice_denominator(entries, modulus.product)
+        for value in mixture, entry:
+            factor = euclid_denominator(value * last % product, product, SHORT_EUCLID)
+            yield factor and factor * last
+        count = min(affordable_entries(bits, effort), window.shape[1])
+        if bits >= LATTICE_BITS.start or count > 2:
+            mixtures = [modulus.combine(mixed) for mixed in (window @ _MIXES[: window.shape[1], :count]).T]
+            for known in dict.fromkeys([last, fmpz(1)]):
+                yield lattice_denominator(mixtures, product, known)
+        yield (
+            euclid_denominator(entry, product)
+            if bits < EUCLID_BITS
+            else lattice_denominator([entry], product)
+        )
 
     def pieces(self, start: int, stop: int) -> Iterator[tuple[Int32s, Bytes, Any]]:
         """Yield the entries from `start` to `stop` as (limbs of numerators, their signs, denominator)."""
@@ -174,60 +187,19 @@ class RationalVector:
         return values
 
     def height(self, start: int, stop: int) -> tuple[Any, int]:
-        """Return a common denominator of these entries, and b such that each is below 2^b."""
+        """Return the common denominator of these entries, and b such that each is below 2^b."""
         common, bits = fmpz(1), 0
-        for limbs, _, denominator in self.pieces(start, stop):
-            if len(used := np.flatnonzero(limbs.any(axis=0))):
-                ceiling = (int(limbs[:, used[-1]].max()) + 1) * fmpz(10) ** (8 * int(used[-1]))
-                common = common.lcm(denominator)
-                bits = max(bits, ceiling.bit_length() - denominator.bit_length() + 1)
+        for limbs, negative, denominator in self.pieces(start, stop):
+            numbers, spare = from_limbs(limbs, negative), denominator
+            for number in numbers:
+                spare = spare.gcd(number)
+            common = common.lcm(denominator // spare)
+            bits = max(bits, max(number.bit_length() for number in numbers) - denominator.bit_length() + 1)
         return common, bits
 
     def is_nonzero(self, start: int, stop: int) -> Any:
         """Return which entries from `start` to `stop` are not zero."""
         return self._residues[:, start:stop].any(axis=0)
-
-
-def from_limbs(limbs: Int32s, negative: Bytes) -> list[Any]:
-    """Return signed rows of limbs as integers."""
-    from algebra.modular.digit_kernels import BASE, write_numbers
-
-    if not limbs[:, 2:].any():
-        small = limbs[:, :2] @ np.array([1, BASE])[: limbs.shape[1]]
-        return list(np.where(negative, -small, small).tolist())
-    text = np.empty(len(limbs) * (8 * limbs.shape[1] + 2) + 32, np.uint8)
-    return list(map(fmpz, str(text[: write_numbers(text, limbs, negative)].data, "ascii").split()))
-
-
-def euclid_denominator(entry: Any, modulus: Any) -> Any:
-    """Return the denominator before the first large quotient in Euclid's algorithm, or None.
-
-    Monagan, "Maximal quotient rational reconstruction" (ISSAC 2004).
-    """
-    kind = int if modulus.bit_length() < 4000 else fmpz  # Python's integers have less overhead when short
-    previous, rest, before, denominator = kind(modulus), kind(entry), kind(0), kind(1)
-    if not rest:
-        return fmpz(1)
-    steps = 0
-    while rest:
-        quotient, remainder = divmod(previous, rest)
-        if quotient >> MARGIN_BITS + steps.bit_length():  # a chance quotient is likelier in a long run
-            return fmpz(denominator)
-        previous, rest, before, denominator = rest, remainder, denominator, before + quotient * denominator
-        steps += 1
-        if not steps % 1024:
-            checkpoint()
-    return None
-
-
-def lattice_denominator(entries: Sequence[Any], modulus: Any) -> Any:
-    """Return a multiplier that makes all k entries short, which needs only 1 + 1/k times their bits.
-
-    Bright and Storjohann, "Vector rational number reconstruction" (ISSAC 2011).
-    """
-    size = len(entries) + 1
-    rows = [[1, *entries]] + [[modulus * (i == j) for j in range(size)] for i in range(1, size)]
-    return abs(fmpz_mat(rows).lll(delta=0.75)[0, 0])
 
 
 def reconstruct(residues: Any, primes: Sequence[int]) -> list[Any] | None:
@@ -242,4 +214,6 @@ def reconstruct(residues: Any, primes: Sequence[int]) -> list[Any] | None:
     """
     rows = (np.asarray(residues, np.int64) % np.array(primes)[:, None]).astype(np.int32, order="C")
     vector = RationalVector(rows.shape[1])
-    return vector.values(0, vector.size) if vector.extend(rows, [int(p) for p in primes], None) else None
+    return (
+        vector.values(0, vector.size) if vector.extend(rows, [int(p) for p in primes], None, 0.01) else None
+    )

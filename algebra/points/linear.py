@@ -13,7 +13,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from algebra.modular import rref
-from algebra.modular.reconstruction import euclid_denominator
+from algebra.modular.denominators import euclid_denominator
 from algebra.points.conditions import Array
 from algebra.runtime import checkpoint, progress, require_memory
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from flint import fmpq_poly, fmpz, fmpz_poly
 
-from algebra.modular.reconstruction import MARGIN_BITS, euclid_denominator, lattice_denominator
+from algebra.modular.denominators import MARGIN_BITS, euclid_denominator, lattice_denominator
 from algebra.runtime import checkpoint
 from algebra.solving.newton import centred
 

@@ -1,0 +1,149 @@
+"""The record of a computation modulo one prime, which repeats it at others.
+
+Only the rows that gave something new are reduced again, and nothing symbolic is redone (Traverso, "Gröbner
+trace algorithms", 1988).
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from algebra.groebner.layout_kernels import BEGIN, FINISH, TASKS
+from algebra.groebner.matrix import Matrix
+from algebra.groebner.reduction import remainders, row_space, stretches
+from algebra.groebner.reduction_kernels import fill_blocks
+from algebra.modular.arrays import Bytes, Int32s, Int64s, offsets_of, ranges, zero_lines
+from algebra.modular.echelon import MAX_WIDTH, DenseRows, Echelon, width_for
+from algebra.runtime import checkpoint, require_memory
+
+CALL_WORK = 10**9  # products in one kernel call, about 0.15 s
+
+# The coefficients of one list of polynomials, by prime.
+Images = dict[int, Int32s]
+
+
+class Stage:
+    """One recorded stage of a computation."""
+
+    def preparations(self) -> list[Callable[[], None]]:
+        """Return independent jobs that must be done before the first replay."""
+        return []
+
+    def __call__(self, images: Images) -> Images:
+        """Return the coefficients after the stage, for the primes that behave as the recorded one did."""
+        raise NotImplementedError
+
+
+class Blocks(NamedTuple):
+    """Where the rows that leave a matrix are stored: `spans` and `sources` as `form_blocks` gives them."""
+
+    spans: Int64s
+    sources: Int32s
+    start: int
+
+    def fill(self, matrix: Matrix, dense: DenseRows, values: Int32s) -> bool:
+        """Store the rows in `values`, and return whether they fitted."""
+        return fill_blocks(*dense, matrix.bounds, self.spans, self.sources, values[self.start :])
+
+
+@dataclass
+class Step:
+    """A matrix whose remainders were stored: each of them, or their echelon form with these pivots."""
+
+    matrix: Matrix
+    blocks: Blocks
+    parts: Int64s
+    pivots: Int64s | None
+
+    def drop_useless_tasks(self, values: Int32s, prime: int) -> None:
+        """Keep the lowest tasks that span the same remainders.
+
+        The coordinates of a remainder at the pivots are linear forms. Carried back through the reducers, they
+        give the coordinates of every task for the price of reducing the useful ones.
+        """
+        from algebra.groebner.replay_kernels import evaluate_rows
+
+        matrix = self.matrix
+        if self.pivots is None or len(self.pivots) == len(matrix.tasks):
+            return
+        places = np.arange(len(self.parts)) - np.searchsorted(self.parts, self.parts)
+        independent, most = Echelon(matrix.bounds[TASKS], prime), int(places.max()) + 1
+        for first in range(0, most, MAX_WIDTH):
+            width = width_for(most - first)
+            forms, coordinates = zero_lines(matrix.width, width), zero_lines(len(matrix.tasks), width)
+            chosen = (first <= places) & (places < first + width)
+            forms[self.pivots[chosen], places[chosen] - first] = 1
+            for rows, out in (matrix.reducers, forms), (matrix.tasks, coordinates):
+                for start, stop in stretches(offsets_of(rows[:, FINISH] - rows[:, BEGIN] + 1))[::-1]:
+                    checkpoint()
+                    target = out if out is forms else out[start:]
+                    evaluate_rows(
+                        forms, rows[start:stop], matrix.columns, values, out is forms, target, prime
+                    )
+            independent.absorb(coordinates, np.zeros(len(independent.ranks), np.int64))
+        self.matrix = matrix.with_tasks(independent.pivots())
+
+    def replay(self, values: Int32s, primes: Int64s, alive: Bytes, buffer: Int64s) -> None:
+        """Repeat the step in each row of `values` whose prime is alive."""
+        from algebra.groebner.replay_kernels import replay_span
+
+        matrix = self.matrix
+        rank = int(matrix.task_counts.max())
+        together = CALL_WORK // ((matrix.work + matrix.width + 2 * rank * matrix.free) * max(rank, 8))
+        if self.pivots is not None and together:
+            for i in range(0, len(primes), together):
+                checkpoint()
+                replay_span(
+                    buffer, matrix.width, matrix.reducers, matrix.steps, matrix.tasks, matrix.bounds, matrix.columns,
+                    self.pivots, self.parts, *self.blocks, values[i : i + together], primes[i : i + together], alive[i:],
+                )  # fmt: skip
+            return
+        for i in np.flatnonzero(alive).tolist():
+            if self.pivots is None:
+                dense = remainders(matrix, values[i], int(primes[i]))
+            else:
+                pivots, dense = row_space(matrix, values[i], int(primes[i]), proof=True).reduced()
+                alive[i] = np.array_equal(pivots, self.pivots)
+            alive[i] = alive[i] and self.blocks.fill(matrix, dense, values[i])
+
+
+@dataclass
+class Steps(Stage):
+    """The matrices of one run, and the stretches of its `size` coefficients that are its result."""
+
+    prime: int
+    steps: list[Step] = field(default_factory=list)
+    values: Int32s | None = None  # at the recorded prime, until the preparations are made
+    size: int = 0
+    kept: tuple[Int64s, Int64s] = field(default_factory=lambda: (np.zeros(0, np.int64),) * 2)
+
+    def preparations(self) -> list[Callable[[], None]]:
+        values, self.values = self.values, None
+        if values is None:
+            return []
+        steps = sorted(self.steps, key=lambda step: -step.matrix.work * len(step.parts))
+        return [partial(step.drop_useless_tasks, values, self.prime) for step in steps]
+
+    def __call__(self, images: Images) -> Images:
+        require_memory(4 * len(images) * self.size, "the coefficients of a Gröbner basis")
+        values, primes = np.empty((len(images), self.size), np.int32), np.array(list(images), np.int64)
+        for row, given in zip(values, images.values(), strict=True):
+            row[: len(given)] = given
+        alive = np.ones(len(images), np.uint8)
+        room = max((step.matrix.width * width_for(len(step.parts)) for step in self.steps), default=0)
+        buffer = zero_lines(room, 1).reshape(-1)
+        for step in self.steps:
+            step.replay(values, primes, alive, buffer)
+        results = gather_stretches(values, *self.kept)
+        return {prime: row for prime, row, lives in zip(images, results, alive, strict=True) if lives}
+
+
+def gather_stretches(values: Int32s, starts: Int64s, lengths: Int64s) -> Int32s:
+    """Return stretches of the last axis, one after the other."""
+    if lengths.sum() <= 500 * len(starts):
+        return values.take(ranges(starts, lengths), axis=-1)
+    bounds = zip(starts.tolist(), (starts + lengths).tolist(), strict=True)
+    return np.concatenate([values[..., start:stop] for start, stop in bounds], axis=-1)
