@@ -2,6 +2,7 @@
 
 from models.bounds import *
 from models.designs import *
+from models.figures import *
 from models.identifiability import *
 from models.latent import *
 from models.likelihood import *

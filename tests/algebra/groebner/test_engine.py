@@ -101,9 +101,9 @@ def test_a_proof_survives_two_primes_that_are_unlucky_together(monkeypatch):
         ["x^300 - y", "y^2 - z"],
         ["x^70000 - 1", "y - z"],
         ["x^70000 - y", "x*y", "z^3"],
-        ["x^100*y - z", "y^100*x - z"],
+        ["x^100*y - z^2", "x*y^100"],
         ["x - y^100", "y - z^100"],
-        ["x^127 - 1", "x*y - 1", "z"],
+        ["x^127 - y", "y^2", "z"],
     ],
 )
 def test_exponents_that_outgrow_their_fields_stay_right(gens, order, characteristic):
