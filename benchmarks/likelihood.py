@@ -40,7 +40,7 @@ def random_counts(shape):
 
 
 def msolve_on(ideal, characteristic, *options):
-    gens = [f.primitive() for f in ideal.gens]
+    gens = ideal.modulo(characteristic).gens if characteristic else [f.primitive() for f in ideal.gens]
     return peers.msolve(peers.msolve_input(ideal.ring.names, characteristic, gens), *options)
 
 

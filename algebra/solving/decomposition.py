@@ -38,7 +38,7 @@ def radical(ideal: Ideal, *, proof: bool = False) -> Ideal:
     found = whole_variety(ideal, proof)
     if all(m == 1 for _, m in found.points) and all(c.multiplicity == 1 for c in found.components):
         return ideal
-    return _vanishing_ideal(ideal, found, proof)
+    return _vanishing_ideal(ideal.ring, _candidates(ideal), found, proof)
 
 
 def prime_components(ideal: Ideal, *, proof: bool = False) -> tuple[Ideal, ...]:
@@ -60,10 +60,11 @@ def prime_components(ideal: Ideal, *, proof: bool = False) -> tuple[Ideal, ...]:
         primes = [Ideal.from_basis(ring, _basis(ring, shape, values.tolist())) for shape, values in images]
         return tuple(sorted(primes, key=lambda prime: (prime.degree(), str(prime.gens))))
     found = whole_variety(ideal, proof)
+    monomials = _candidates(ideal) if found.components else []
     components = sorted(found.components, key=lambda c: c.degree)
     return (
         *(_point_ideal(ring, point) for point, _ in sorted(found.points)),
-        *(_vanishing_ideal(ideal, Variety([], [c], found.weights), proof) for c in components),
+        *(_vanishing_ideal(ring, monomials, Variety([], [c], found.weights), proof) for c in components),
     )
 
 
@@ -83,18 +84,20 @@ def _candidates(ideal: Ideal) -> list[Exponents]:
     return sorted(monomials, key=partial(_rank, ideal.ring))
 
 
-def _vanishing_ideal(ideal: Ideal, points: Variety, proof: bool) -> Ideal:
-    """Return the ideal of some solutions of `ideal`."""
-    shape, values = lift(partial(_image, _candidates(next(iter(ideal.modular_images()))), points))
-    basis = _basis(ideal.ring, shape, [to_number(value) for value in values])
+def _vanishing_ideal(
+    ring: PolynomialRing, monomials: Sequence[Exponents], points: Variety, proof: bool
+) -> Ideal:
+    """Return the ideal of some solutions, given the `_candidates` of an ideal that they solve."""
+    shape, values = lift(partial(_image, monomials, points))
+    basis = _basis(ring, shape, [to_number(value) for value in values])
+    leading = ring.ideal([f.leading_monomial() for f in basis])
     # A basis that vanishes on the points, and leaves only as many standard monomials, is theirs.
     if proof and not (
         points.satisfies(integer_equations(basis))
-        and ideal.ring.ideal([f.leading_monomial() for f in basis]).degree(proof=True) == points.count
-        and ideal.ring.ideal([f.leading_monomial() for f in basis]).dimension(proof=True) == 0
+        and (leading.dimension(proof=True), leading.degree(proof=True)) == (0, points.count)
     ):
         raise Undecided("the random primes were unlucky, and a component failed its exact check; try again")
-    return Ideal.from_basis(ideal.ring, basis)
+    return Ideal.from_basis(ring, basis)
 
 
 def _image(monomials: Sequence[Exponents], points: Variety, prime: int) -> tuple[Staircase, Int64s] | None:

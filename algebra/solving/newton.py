@@ -24,9 +24,13 @@ def _whole(polynomial: nmod_poly) -> fmpz_poly:
 
 
 def centred(value: fmpz_poly, modulus: fmpz) -> fmpz_poly:
-    """Reduce the coefficients to the least absolute value, so that small integers stay small."""
+    """Reduce the coefficients to the least absolute value."""
     half = modulus // 2
     return fmpz_poly([(c + half) % modulus - half for c in value.coeffs()])
+
+
+def _short(coefficients: Sequence[fmpz], modulus: fmpz) -> fmpz_poly:
+    return fmpz_poly([c % modulus for c in coefficients])
 
 
 class _Algebra:
@@ -48,11 +52,13 @@ class _Algebra:
         checkpoint()
         length = value.length() - self.degree
         if length > 0:
-            top = centred(fmpz_poly(value.coeffs()[: self.degree - 1 : -1]), self.modulus)
-            backwards = centred(top.mul_low(self._inverse, length), self.modulus)
-            quotient = fmpz_poly([backwards[k] for k in reversed(range(length))])
+            top = _short(value.coeffs()[: self.degree - 1 : -1], self.modulus)
+            backwards = top.mul_low(self._inverse, length).coeffs()
+            quotient = _short(backwards[::-1], self.modulus).left_shift(length - len(backwards))
             value = value.truncate(self.degree) - quotient.mul_low(self.f, self.degree)
-        return centred(value, self.modulus)
+        if value.length() <= 1:  # the constants of linear equations stay small
+            return centred(value, self.modulus)
+        return _short(value.coeffs(), self.modulus)
 
     def evaluator(self, point: Sequence[fmpz_poly]) -> Evaluator:
         return Evaluator(point, fmpz_poly([1]), self.reduce)
