@@ -47,8 +47,9 @@ def eight_thirds_tables() -> set[tuple[Fraction, ...]]:
         "Proved here by exact or interval computation: 191 distinct tables of rank 2 satisfy the likelihood "
         "equations, each as a simple solution; 25 are positive; their Hessians have the stated signs; the "
         "three block tables tie, and beat the other 22 and the best table of rank 1. Taken from the "
-        "literature: the ML degree is a weighted Euler characteristic (Rodriguez and Wang), which is 191 "
-        "here; data with that many isolated critical points have no others (Stein factorization); and the "
+        "literature: the ML degree is a weighted Euler characteristic (Rodriguez and Wang), which a "
+        "formula argued in the manual's page on likelihood evaluates to 191; "
+        "data with that many isolated critical points have no others (Stein factorization); and the "
         "model is all non-negative tables of rank at most 2. All counts are positive, so a maximum has no "
         "zero cell, and is one of the tables compared. No chart is used, and no step rests on a random prime."
     ),
