@@ -19,11 +19,13 @@ from algebra.runtime import attempt, checkpoint, progress
 
 T = TypeVar("T")
 
-FIRST_ALLOWANCE = 2.0  # seconds for one step of the structured route; it grows when a step overruns
-FIRST_ELIMINATION = 0.02
-ELIMINATION_SHARE = 0.3  # of the time that the structured route has used
-LAST_ELIMINATION = 3.0  # seconds, once the structured route has been refused
-SMALL_GRAPH = 32  # with this many variables, elimination may run on alone for as long as it takes
+# Tuned on the kernel cases of benchmarks/kernels.py. Elimination often wins on a small graph, and seldom on
+# a large one, so it gets the first turn and an equal share only there.
+SMALL_GRAPH = 24  # variables
+HEAD_START = 0.1  # seconds
+LARGE_GRAPH_SHARE = 0.2  # of the time that the structured route has used
+LARGE_GRAPH_ALLOWANCE = 3.0  # seconds for one step of the structured route; it grows when a step overruns
+LAST_ELIMINATION = 3.0  # seconds on a large graph, once the structured route has been refused
 PATIENCE = 8  # sections after which a missing generator is likelier than bad luck
 
 
@@ -94,29 +96,31 @@ def whole_ideal(route: StructuredRoute, eliminate: Callable[[], list[Polynomial]
     A failed certificate cannot tell a missing generator from an ideal that is not Cohen-Macaulay, so the
     routes take turns, with growing budgets. Both give the same generators.
     """
-    allowance, spent, tried = FIRST_ALLOWANCE, 0.0, FIRST_ELIMINATION / 2
+    is_small = route.cone.size + route.cone.dimension <= SMALL_GRAPH
+    share, allowance = (1.0, 2 * HEAD_START) if is_small else (LARGE_GRAPH_SHARE, LARGE_GRAPH_ALLOWANCE)
+    earned, tried = HEAD_START * is_small, HEAD_START / 4
     with progress("kernel") as report:
         while True:
             report(route.state)
+            if not route.promising and earned >= 2 * tried:
+                if (generators := within_reach(eliminate, earned)) is not None:
+                    return generators
+                tried = earned
             start = time.monotonic()
             try:
                 complete = route.step() if route.promising else attempt(route.step, allowance)
             except LimitExceeded as refusal:
                 checkpoint()
-                if route.cone.size + route.cone.dimension <= SMALL_GRAPH:
-                    return eliminate()
-                if (generators := attempt(eliminate, LAST_ELIMINATION)) is None:
+                if (
+                    generators := eliminate() if is_small else within_reach(eliminate, LAST_ELIMINATION)
+                ) is None:
                     raise LimitExceeded(f"{refusal} (after {route.state})") from None
                 return generators
             if complete:
                 return route.generators()
             if complete is None:
-                allowance *= 8
-            spent += time.monotonic() - start
-            if not route.promising and ELIMINATION_SHARE * spent >= 2 * tried:
-                tried = ELIMINATION_SHARE * spent
-                if (generators := within_reach(eliminate, tried)) is not None:
-                    return generators
+                allowance *= 4
+            earned += share * (time.monotonic() - start)
 
 
 def within_reach(work: Callable[[], T], seconds: float) -> T | None:
