@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from models.polynomial.independence import IndependenceModel
 from models.polynomial.mixture import MixtureModel
 from models.polynomial.names import cell_names, indexed
+from models.tables import Table
 
 if TYPE_CHECKING:
     from models.latent.profile import Profile
@@ -31,7 +32,7 @@ class LatentClassModel(MixtureModel):
     [3]
     """
 
-    def __init__(self, shape: Iterable[int], classes: int) -> None:
+    def __init__(self, shape: Iterable[int] | Table, classes: int) -> None:
         super().__init__(IndependenceModel(shape), classes)
 
     @cached_property

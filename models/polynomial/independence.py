@@ -11,6 +11,7 @@ from algebra.modular import matmul
 from models.polynomial.model import Int64s, PolynomialModel
 from models.polynomial.names import cell_names, checked_shape, indexed, item_letter
 from models.polynomial.rewriting import level_swaps, monomial_sum, positions, renaming
+from models.tables import Table
 
 
 class IndependenceModel(PolynomialModel):
@@ -24,7 +25,7 @@ class IndependenceModel(PolynomialModel):
 
     _samples_tangents = True
 
-    def __init__(self, shape: Iterable[int]) -> None:
+    def __init__(self, shape: Iterable[int] | Table) -> None:
         self.shape = checked_shape(shape)
         self.simplices = tuple(
             tuple(indexed(item_letter(axis), [level], max(self.shape)) for level in range(levels))

@@ -25,7 +25,7 @@ from algebra.modular import random_primes, rank
 from algebra.runtime import checkpoint, require_memory
 from models.polynomial.names import MAX_IDEAL_CELLS, checked_shape, require_cells
 from models.polynomial.rewriting import Simplices, free_parameters, restricted
-from models.tables import Table
+from models.tables import Table, as_table
 
 if TYPE_CHECKING:
     from models.identifiability import Fibre, Identifiability
@@ -169,6 +169,8 @@ class PolynomialModel:
         This is membership of the variety, which also holds limits of the model and tables that need
         negative or complex parameters.
         """
+        if hasattr(table, "columns"):  # a data frame
+            table = as_table(table)
         entries = np.array(table.counts if isinstance(table, Table) else table, dtype=object)
         if entries.shape not in (self.shape, (math.prod(self.shape),)):
             raise InputError(f"the table has shape {entries.shape}, but the model is for {self.shape}")

@@ -6,6 +6,7 @@ import numbers
 from collections.abc import Iterable, Sequence
 
 from algebra import InputError, LimitExceeded
+from models.tables import Table
 
 MAX_CELLS = 20_000  # for anything that writes out one polynomial a cell
 MAX_IDEAL_CELLS = 4_096  # a larger table has too many quadratic monomials to sort into blocks
@@ -19,8 +20,10 @@ def positive_integer(value: object, what: str) -> int:
     return int(value)
 
 
-def checked_shape(shape: Iterable[int]) -> tuple[int, ...]:
-    """Return the numbers of levels as a tuple of ints."""
+def checked_shape(shape: Iterable[int] | Table) -> tuple[int, ...]:
+    """Return the numbers of levels, given or those of a table, as a tuple of ints."""
+    if isinstance(shape, Table):
+        shape = shape.shape
     if isinstance(shape, str) or not isinstance(shape, Iterable):
         raise InputError(f"a shape lists the levels of each variable, such as (2, 2, 3), not {shape!r}")
     levels = tuple(positive_integer(side, "a number of levels") for side in shape)

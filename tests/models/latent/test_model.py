@@ -126,6 +126,7 @@ def test_membership_is_exact():
     model = LatentClassModel((3, 3), classes=2)
     table = [[1, 2, 3], [4, 5, 6], [7, 8, 9]]
     assert Table(table) in model
+    assert Table(table).to_pandas() in LatentClassModel(Table(table), classes=2)
     assert model.contains([["0.1", "0.2", "0.3"], [4, 5, 6], [7, 8, 9]])
     table[0][0] += Fraction(1, 10**40)
     assert table not in model
