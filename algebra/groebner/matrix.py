@@ -104,10 +104,11 @@ def _preprocess(
 ) -> tuple[Words, Int32s, Int64s, Int32s]:
     packing = pool.packing
     state = np.zeros(7, np.int64)
-    index, capacity = divisor_index(pool.leads, basis, packing), 512
+    index = divisor_index(pool.leads, basis, packing)
+    capacity, room = max(512, 1 << (3 * pool.last_matrix[0] // 2).bit_length()), 2 * pool.last_matrix[1]
     monomials = np.empty((capacity, packing.words), np.uint64)
     table, pivots = np.zeros(4 * capacity, np.int32), np.full((capacity, 3), -1, np.int32)
-    groups, columns = np.empty((capacity, 4), np.int64), np.empty(16 * capacity, np.int32)
+    groups, columns = np.empty((capacity, 4), np.int64), np.empty(max(room, 8192), np.int32)
     while True:
         outcome = symbolic.preprocess(
             pool.leads, pool.spans, pool.support, basis, *index, rows, heads, placed,
@@ -115,6 +116,7 @@ def _preprocess(
         )  # fmt: skip
         _, _, count, group_count, entries, _, wanted = state.tolist()
         if outcome == symbolic.FINISHED:
+            pool.last_matrix = count, entries
             return monomials[:count], pivots[:count], groups[:group_count], columns[:entries]
         if outcome == symbolic.OVERFLOW:
             raise FieldOverflow

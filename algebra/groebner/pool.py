@@ -28,6 +28,7 @@ class Pool:
         self.count = len(leads)
         self.support_size = len(support)
         self.size = size  # the number of coefficients
+        self.last_matrix = 0, 0  # its columns and entries, a guess at the room that the next one needs
 
     @staticmethod
     def of(packing: Packing, monomials: Words, lengths: Int64s, monic: bool) -> "Pool":

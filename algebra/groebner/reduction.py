@@ -52,7 +52,7 @@ def _shares(first: Int64s, last: Int64s) -> Int64s:
 
 
 def _workers(matrix: Matrix, rows: int) -> int:
-    return thread_count() if matrix.work * rows > THREADED_WORK else 1
+    return thread_count() if (matrix.work + matrix.width * 8) * rows > THREADED_WORK else 1
 
 
 def swept_rows(matrix: Matrix, values: Int32s, prime: int, start: int) -> tuple[Int64s, Int64s]:
@@ -96,7 +96,8 @@ def row_space(matrix: Matrix, values: Int32s, prime: int, proof: bool) -> Echelo
         lines, _ = swept_rows(matrix, values, prime, 0)
         echelon.absorb(lines, np.zeros(len(echelon.ranks), np.int64))
     else:
-        thread_map(_Search(matrix, values, echelon, proof).run, range(_workers(matrix, most // 4)))
+        search = _Search(matrix, values, echelon, proof)
+        thread_map(search.run, range(search.workers))
     return echelon
 
 
@@ -115,6 +116,7 @@ class _Search:
         self.next, self.end = matrix.bounds[TASKS, :-1].copy(), matrix.bounds[TASKS, 1:]
         self.ceiling = np.minimum(matrix.task_counts, echelon.sizes)
         self.zeros, self.phase, self.in_flight = np.zeros((3, len(self.end)), np.int64)
+        self.workers = _workers(matrix, int(self.ceiling.max()) // 4)
         self.lock = threading.Lock()
 
     def run(self, _worker: int) -> None:
@@ -132,6 +134,10 @@ class _Search:
             mixed = shares[:, 2]
             _sweep(matrix, self.values, lines, shares, bool(mixed.any()), echelon.prime)
             gains = np.minimum(lanes, 1) - 1
+            if self.workers > 1:  # most of the work of absorbing needs no lock
+                with self.lock:
+                    reduce = echelon.reducer()
+                reduce(lines)
             with self.lock:
                 echelon.absorb(lines, gains)
                 self.in_flight -= lanes

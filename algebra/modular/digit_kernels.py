@@ -11,6 +11,7 @@ from algebra.runtime.jit import inlined, kernel, subroutine
 
 BASE = 10**8
 TILE = 32
+REST, DIVISOR, RECIPROCAL = range(3)  # the rows of `work`
 
 
 @inlined
@@ -80,36 +81,51 @@ def write_numbers(text: Bytes, limbs: Int32s, negative: Bytes) -> int:
     return at
 
 
+@inlined
+def _quotient(value: float, reciprocal: float) -> float:
+    """Return a whole quotient below BASE by a divisor below 2^23; the half outweighs the rounding."""
+    return np.floor((value + 0.5) * reciprocal)  # type: ignore[no-any-return]
+
+
 @subroutine
-def _divide(limbs: Reals, top: int, divisors: Reals, rests: Reals, quotients: Reals) -> None:
-    """Divide TILE numbers, stored across, by a short divisor each. Every step is exact in doubles."""
+def _divide(limbs: Reals, top: int, work: Reals, is_exact: bool) -> None:
+    """Divide TILE numbers, stored across, by work[DIVISOR]: in place if `is_exact`, else into work[REST]."""
     for k in range(TILE):
-        rests[k] = 0.0
+        work[REST, k], work[RECIPROCAL, k] = 0.0, 1.0 / work[DIVISOR, k]
     for at in range(top - 1, -1, -1):
-        row, out = limbs[at], quotients[at]
+        row = limbs[at]
         for k in range(TILE):
-            value = rests[k] * BASE + row[k]
-            out[k] = np.floor(value / divisors[k])
-            rests[k] = value - out[k] * divisors[k]
+            value = element(work, REST * TILE + k) * BASE + row[k]
+            quotient = _quotient(value, element(work, RECIPROCAL * TILE + k))
+            work[REST, k] = value - quotient * element(work, DIVISOR * TILE + k)
+            row[k] = quotient if is_exact else row[k]
+
+
+@subroutine
+def _length(limbs: Reals, top: int) -> int:
+    """Return the length of the longest of the numbers stored across, given that it is at most `top`."""
+    while top:
+        for k in range(TILE):
+            if limbs[top - 1, k]:
+                return top
+        top -= 1
+    return 0
 
 
 @subroutine
 def _read_across(limbs: Int32s, first: int, size: int, across: Reals) -> int:
     """Copy `size` numbers to the columns of `across`, and return the length of the longest."""
-    top = 0
-    for at in range(limbs.shape[1]):
-        for k in range(TILE):
-            across[at, k] = limbs[first + k, at] if k < size else 0
-            top = at + 1 if across[at, k] else top
-    return top
+    for k in range(TILE):
+        for at in range(limbs.shape[1]):
+            across[at, k] = element(limbs, (first + min(k, size - 1)) * limbs.shape[1] + at)
+    return _length(across, limbs.shape[1])
 
 
 @kernel
 def cancel_primes(numerators: Int32s, denominators: Int32s, primes: Int64s, short: int) -> None:
     """Divide each pair of rows by the gcd of its numerator and the product of `primes`, which are sorted."""
-    tops, spare = np.empty((numerators.shape[1], TILE)), np.empty((numerators.shape[1], TILE))
-    bottoms = np.empty((denominators.shape[1], TILE))
-    divisors, rests = np.empty(TILE), np.empty(TILE)
+    tops, bottoms = np.empty((numerators.shape[1], TILE)), np.empty((denominators.shape[1], TILE))
+    work = np.empty((3, TILE))
     for first in range(0, len(numerators) if len(primes) else 0, TILE):
         size = min(TILE, len(numerators) - first)
         top, bottom = (
@@ -122,19 +138,23 @@ def cancel_primes(numerators: Int32s, denominators: Int32s, primes: Int64s, shor
             while stop < len(primes) and modulus * primes[stop] < short:
                 stop, modulus = stop + 1, modulus * primes[stop]
             for k in range(TILE):
-                divisors[k] = modulus
-            _divide(tops, top, divisors, rests, spare)
+                work[DIVISOR, k] = modulus
+            _divide(tops, top, work, np.bool_(False))
             for k in range(TILE):
-                divisors[k] = 1.0
-            for prime in primes[start:stop]:
+                work[DIVISOR, k] = 1.0
+            power = 1.0
+            for at in range(start, stop):
+                power = power * primes[at] if at > start and primes[at - 1] == primes[at] else float(primes[at])
+                reciprocal, prime = 1.0 / power, float(primes[at])
                 for k in range(TILE):
-                    larger = divisors[k] * prime
-                    divisors[k] = larger if np.floor(rests[k] / larger) * larger == rests[k] else divisors[k]
-            _divide(tops, top, divisors, rests, tops)
-            _divide(bottoms, bottom, divisors, rests, bottoms)
+                    rest = work[REST, k]
+                    work[DIVISOR, k] *= prime if _quotient(rest, reciprocal) * power == rest else 1.0
+            _divide(tops, top, work, np.bool_(True))
+            _divide(bottoms, bottom, work, np.bool_(True))
+            top, bottom = _length(tops, top), _length(bottoms, bottom)
             start = stop
         for k in range(size):
-            for at in range(top):
+            for at in range(len(tops)):
                 numerators[first + k, at] = tops[at, k]
-            for at in range(bottom):
+            for at in range(len(bottoms)):
                 denominators[first + k, at] = bottoms[at, k]

@@ -1,14 +1,15 @@
 """The reduced row echelon form of a block-diagonal matrix whose rows arrive in batches."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from algebra.modular.arrays import Int32s, Int64s, ranges, with_room, zero_lines
-from algebra.modular.row_kernels import absorb, substitute_back
+from algebra.modular.row_kernels import absorb, eliminate, substitute_back
 from algebra.runtime import checkpoint, thread_map
 
-MAX_WIDTH = 32  # katsura-12 is no faster with wider batches
+MAX_WIDTH = 16  # katsura-11, eco-12 and cyclic-8 take a fifth longer at 32, as the lines outgrow the cache
 THREADED_WORK = 10**7  # multiplications that repay starting a thread
 
 
@@ -52,6 +53,11 @@ class Echelon:
             self._found, self.ranks, gains, len(self._widths), self.prime,
         )  # fmt: skip
         self._widths.append(width)
+
+    def reducer(self) -> Callable[[Int64s], None]:
+        """Return a function that reduces a batch by the rows found so far, even while more are absorbed."""
+        arrays = self.parts, self._identity, self._values, self._found, self.ranks.copy()
+        return lambda lines: eliminate(lines, *arrays, self.prime)
 
     def pivots(self) -> Int64s:
         """Return the pivot columns, ascending."""

@@ -11,7 +11,7 @@ from flint import fmpz
 from algebra.modular.arrays import Bytes, Int32s, Int64s
 from algebra.runtime import checkpoint
 
-SHORT = 2**26  # times a limb, this still fits a double
+SHORT = 2**23  # the largest divisor for which `cancel_primes` is exact
 
 
 def to_limbs(numbers: Sequence[Any], length: int) -> Int32s:

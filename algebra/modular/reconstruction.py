@@ -27,6 +27,8 @@ from algebra.runtime import checkpoint
 
 KERNEL_WORK = 2 * 10**7
 WINDOW = 96  # entries whose denominators are sought together
+WIDE = WINDOW * LATTICE_ENTRIES
+FEW_PRIMES = 24
 SHORT_EUCLID = 40  # steps, which find a factor of about 64 bits
 EUCLID_BITS = 500  # LLL is quicker on longer moduli
 
@@ -45,7 +47,14 @@ class Modulus:
         self.cofactors = [self.product // prime for prime in primes]
         inverses = [pow(int(c % p), -1, p) for c, p in zip(self.cofactors, primes, strict=True)]
         self.inverses = np.array(inverses, np.int64)
+        self._prefixes: dict[int, Modulus] = {}
         self._weights = (0, self.inverses)
+
+    def prefix(self, count: int) -> "Modulus":
+        """Return the modulus of the first `count` primes."""
+        if count not in self._prefixes:
+            self._prefixes[count] = Modulus(self.primes[:count]) if count < len(self.primes) else self
+        return self._prefixes[count]
 
     def weights(self, prime: int) -> Int64s:
         """Return the cofactors and then the product, modulo `prime`."""
@@ -116,19 +125,28 @@ class RationalVector:
             start = self.known
             for denominator in filter(None, self._denominators(modulus, effort)):
                 checkpoint()
-                run = Run(start, denominator, modulus, modulus.scales(denominator))
-                if denominator % prime and run.scales.all():
-                    stop = run.change_prime(
-                        residues, min(start + KERNEL_WORK // len(primes), self.size), prime, found
-                    )
-                    wrong = np.flatnonzero(found[start:stop] != expected[start:stop])
-                    self.known = start + int(wrong[0]) if len(wrong) else stop
+                for used in dict.fromkeys([self._enough(modulus, denominator), modulus]):
+                    run = Run(start, denominator, used, used.scales(denominator))
+                    if self.known == start and denominator % prime and run.scales.all():
+                        stop = min(start + KERNEL_WORK // len(used.primes), self.size)
+                        stop = run.change_prime(residues, stop, prime, found)
+                        wrong = np.flatnonzero(found[start:stop] != expected[start:stop])
+                        self.known = start + int(wrong[0]) if len(wrong) else stop
+                        self._runs += [run] * (self.known > start)
                 if self.known > start:
-                    self._runs.append(run)
                     break
             else:
                 return False
         return True
+
+    def _enough(self, modulus: Modulus, denominator: Any) -> Modulus:
+        """Return fewer primes if the next numerators are much shorter: digits cost the square of their number."""
+        if len(modulus.primes) < FEW_PRIMES:
+            return modulus
+        window = self._residues[:, self.known : self.known + WINDOW]
+        numerator = modulus.combine(window @ _MIXES[: window.shape[1], 0]) * denominator % modulus.product
+        bits = min(numerator, modulus.product - numerator).bit_length() + 4 * MARGIN_BITS
+        return modulus.prefix(-(-bits * len(modulus.primes) // modulus.product.bit_length() // 8) * 8)
 
     def modulo(self, prime: int) -> Int32s | None:
         """Return the entries modulo any prime, or None if it divides a denominator that they are held with."""
@@ -149,7 +167,8 @@ class RationalVector:
         window = self._residues[:, self.known : self.known + WINDOW]
         entry, mixture = modulus.combine(window[:, 0]), modulus.combine(window @ _MIXES[: window.shape[1], 0])
         last = self._runs[-1].denominator if self._runs else fmpz(1)
-        for value in mixture, entry:
+        wide = self._residues[:, self.known : self.known + WIDE]
+        for value in modulus.combine(wide @ _MIXES.ravel()[: wide.shape[1]]), mixture, entry:
             factor = euclid_denominator(value * last % product, product, SHORT_EUCLID)
             yield factor and factor * last
         count = min(affordable_entries(bits, effort), window.shape[1])

@@ -147,6 +147,17 @@ def _eliminate(
 
 
 @kernel
+def eliminate(
+    lines: Int64s, parts: Int64s, identity: Int32s, values: Int32s, found: Int64s, ranks: Int64s, prime: int
+) -> None:
+    """Reduce the rows in `lines` by the first `ranks` rows of each part, which are laid out as in `absorb`."""
+    offsets, factors = np.empty(TILE_ROWS, np.int64), np.empty((TILE_ROWS, lines.shape[1]), np.int64)
+    for part in range(len(ranks)):
+        start = parts[part]
+        _eliminate(lines, identity, values, found, start, start + ranks[part], parts[part + 1], offsets, factors, prime)
+
+
+@kernel
 def absorb(
     lines: Int64s,
     parts: Int64s,

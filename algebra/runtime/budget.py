@@ -22,8 +22,8 @@ from algebra.errors import InputError, LimitExceeded
 
 T = TypeVar("T")
 
-MEMORY_POLL_SECONDS = 0.02  # reading the process's size costs about 20 µs
-UNCHECKED_BYTES = 2**22  # smaller requests are left to the poll
+MEMORY_POLL_SECONDS = 0.05  # reading the free memory costs about 0.2 ms
+UNCHECKED_BYTES = 2**25  # smaller requests are left to the poll
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ def checkpoint() -> None:
 def require_memory(size: float, what: str) -> None:
     """Raise `LimitExceeded` unless `size` more bytes, needed for `what`, fit the limit and the machine."""
     budget = _budget.get()
-    if (size > UNCHECKED_BYTES or size > budget.memory) and size > _bytes_left(budget):
+    if (size > UNCHECKED_BYTES or 16 * size > budget.memory) and size > _bytes_left(budget):
         raise LimitExceeded(f"{what} needs {_describe_bytes(size)}, but {_describe_allowance(budget)}")
 
 
