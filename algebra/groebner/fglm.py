@@ -5,6 +5,7 @@ ordering" (1993).
 """
 
 import heapq
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -15,13 +16,15 @@ from algebra.groebner.pool import Pool
 from algebra.groebner.quotient import Multiplication, is_finite, standard_monomials
 from algebra.groebner.replay import Images, Stage
 from algebra.groebner.system import System, pack_somehow
-from algebra.modular.arrays import Int32s, Int64s, offsets_of, ranges
+from algebra.modular.arrays import Int32s, Int64s, offsets_of, ranges, with_room
 from algebra.modular.echelon import MAX_WIDTH, Echelon
 from algebra.modular.matrices import centred, rref
 from algebra.runtime import checkpoint, progress, require_memory
 
 MAX_DEGREE = 12_000  # dense matrices of this size take 5 GB and minutes; F4 may find the ideal sparse
+CALL_WORK = 10**8
 Monomial = tuple[int, ...]
+Factor = tuple[int, bool]  # a variable, and whether it multiplies more than the monomial 1
 
 
 class _Quotient:
@@ -29,7 +32,7 @@ class _Quotient:
 
     def __init__(self, basis: Pool, standard: Int64s) -> None:
         self.basis, self.standard = basis, standard
-        self._layouts: dict[tuple[int, bool], Multiplication] = {}
+        self._layouts: dict[Factor, Multiplication] = {}
 
     def layout(self, variable: int, whole: bool) -> Multiplication:
         """Return the products of a variable with all standard monomials, or with 1 alone."""
@@ -42,60 +45,79 @@ class _Quotient:
 
 
 class _Vectors:
-    """The normal forms of monomials modulo one prime."""
+    """The normal forms of monomials modulo one prime, as the rows of an array. Row 0 is that of 1."""
 
-    def __init__(self, quotient: _Quotient, values: Int32s, prime: int) -> None:
+    def __init__(self, quotient: _Quotient, values: Int32s, prime: int, count: int) -> None:
         self.quotient, self.values, self.prime = quotient, values, prime
-        size, variables = quotient.standard.shape
-        self.known = {(0,) * variables: np.eye(1, size, dtype=np.int64)[0]}
-        self._matrices: dict[tuple[int, bool], tuple[Int64s, Int32s, Int64s]] = {}
+        self.rows = np.eye(count, len(quotient.standard), dtype=np.int64)
+        self.places = {(0,) * quotient.standard.shape[1]: 0}
+        self._matrices: dict[Factor, tuple[Int64s, Int32s, Int64s]] = {}
 
-    def __getitem__(self, monomial: Monomial) -> Int64s:
-        """Return the vector of a monomial whose quotient by its last variable is known."""
-        if monomial not in self.known:
+    def multiply(self, factor: Factor, links: Int64s) -> None:
+        """For each link (source, target), make the target row the source row times a variable."""
+        if factor not in self._matrices:
+            layout = self.quotient.layout(*factor)
+            values = layout.division(self.values, np.ones(1, np.int32), self.prime)
+            spans = layout.division.results.spans.copy()
+            trim_rows(spans, values)
+            self._matrices[factor] = spans, values, layout.coordinates
+        stride = 1 + CALL_WORK // self.rows.shape[1] ** 2
+        for start in range(0, len(links), stride):
             checkpoint()
-            variable = max(k for k, power in enumerate(monomial) if power)
-            parent = _shifted(monomial, variable, -1)
-            key = variable, any(parent)
-            if key not in self._matrices:
-                layout = self.quotient.layout(*key)
-                values = layout.division(self.values, np.ones(1, np.int32), self.prime)
-                spans = layout.division.results.spans.copy()
-                trim_rows(spans, values)
-                self._matrices[key] = spans, values, layout.coordinates
-            vector = np.zeros(len(self.quotient.standard), np.int64)
-            times_matrix(self.known[parent], *self._matrices[key], self.prime, vector)
-            self.known[monomial] = vector
-        return self.known[monomial]
+            times_matrix(self.rows, links[start : start + stride], *self._matrices[factor], self.prime)
+
+    def of(self, monomials: list[Monomial]) -> Int64s:
+        """Return the vectors of monomials whose parents are known or come before them."""
+        for monomial in monomials:
+            if monomial not in self.places:
+                factor, parent = _parent(monomial)
+                place = self.places[monomial] = len(self.places)
+                self.rows = with_room(self.rows, place + 1)
+                self.multiply(factor, np.array([[self.places[parent], place]]))
+        return self.rows[[self.places[monomial] for monomial in monomials]]
 
 
 def _shifted(monomial: Monomial, variable: int, by: int) -> Monomial:
     return (*monomial[:variable], monomial[variable] + by, *monomial[variable + 1 :])
 
 
+def _parent(monomial: Monomial) -> tuple[Factor, Monomial]:
+    """Split off the last variable, so that a lex basis in shape position needs one whole matrix."""
+    variable = max(k for k, power in enumerate(monomial) if power)
+    parent = _shifted(monomial, variable, -1)
+    return (variable, any(parent)), parent
+
+
 class Conversion(Stage):
     """Express each new leading monomial in the new standard monomials below it."""
 
-    def __init__(
-        self, quotient: _Quotient, standard: list[Monomial], leads: list[Monomial], places: Int64s
-    ) -> None:
-        self.quotient, self.standard, self.leads, self.places = quotient, standard, leads, places
+    def __init__(self, quotient: _Quotient, standard: list[Monomial], leads: list[Monomial], places: Int64s) -> None:
+        self.quotient, self.count, self.total, self.places = quotient, len(standard), len(standard + leads), places
+        rows = {monomial: row for row, monomial in enumerate(standard + leads)}
+        links = defaultdict(list)
+        for monomial in standard[1:] + leads:
+            factor, parent = _parent(monomial)
+            links[factor].append((rows[parent], rows[monomial]))
+        self.products = [(factor, np.array(links[factor])) for factor in sorted(links)]
 
     def __call__(self, images: Images) -> Images:
-        solved = {
-            prime: self.solve(_Vectors(self.quotient, values, prime)) for prime, values in images.items()
-        }
-        return {prime: tails for prime, tails in solved.items() if tails is not None}
+        solved = {}
+        for prime, values in images.items():
+            vectors = _Vectors(self.quotient, values, prime, self.total)
+            for factor, links in self.products:
+                vectors.multiply(factor, links)
+            if (tails := self.solve(vectors.rows, prime)) is not None:
+                solved[prime] = tails
+        return solved
 
-    def solve(self, vectors: _Vectors) -> Int32s | None:
+    def solve(self, vectors: Int64s, prime: int) -> Int32s | None:
         """Return the tails, or None if the standard monomials are not the same modulo this prime."""
-        count = len(self.standard)
-        rows, pivots = rref(np.array([vectors[m] for m in (*self.standard, *self.leads)]).T, vectors.prime)
-        tails = rows[::-1, count:].T.ravel()
-        kept = tails[self.places] if np.array_equal(pivots, np.arange(count)) else None
+        rows, pivots = rref(vectors.T, prime)
+        tails = rows[::-1, self.count :].T.ravel()
+        kept = tails[self.places] if np.array_equal(pivots, np.arange(self.count)) else None
         if kept is None or np.count_nonzero(kept) != np.count_nonzero(tails):
             return None
-        return centred(-kept, vectors.prime).astype(np.int32)
+        return centred(-kept, prime).astype(np.int32)
 
 
 def convert(basis: System, order: Int64s, kept: Int64s | None, record: list[Stage] | None) -> System | None:
@@ -107,7 +129,7 @@ def convert(basis: System, order: Int64s, kept: Int64s | None, record: list[Stag
     if old is None or not len(old):
         return None
     require_memory(40 * len(old) ** 2, "the change of order")
-    vectors = _Vectors(_Quotient(basis.pool, old), basis.residues, basis.characteristic)
+    vectors = _Vectors(_Quotient(basis.pool, old), basis.residues, basis.characteristic, 1)
     standard, leads, below = _staircase(
         vectors, order, range(order.shape[1]) if kept is None else kept.tolist()
     )
@@ -123,7 +145,7 @@ def convert(basis: System, order: Int64s, kept: Int64s | None, record: list[Stag
     step = Conversion(vectors.quotient, standard, leads, places)
     if record is not None:
         record.append(step)
-    values = step.solve(vectors)
+    values = step.solve(vectors.of(standard + leads), vectors.prime)
     assert values is not None
     return System(pool, values, basis.characteristic, monic=True)
 
@@ -167,7 +189,7 @@ def _staircase(
             report(f"{len(standard)} of at most {size} standard monomials")
             is_full = len(standard) == size
             independent = (
-                [] if is_full else echelon.absorb_rows(np.array([vectors[m] for m in batch])).tolist()
+                [] if is_full else echelon.absorb_rows(vectors.of(batch)).tolist()
             )
             for lane, monomial in enumerate(batch):
                 if lane in independent:

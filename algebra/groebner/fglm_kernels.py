@@ -20,22 +20,25 @@ def trim_rows(spans: Int64s, values: Int32s) -> None:
 
 @kernel
 def times_matrix(
-    vector: Int64s, spans: Int64s, values: Int32s, coordinates: Int64s, prime: int, out: Int64s
+    vectors: Int64s, links: Int64s, spans: Int64s, values: Int32s, coordinates: Int64s, prime: int
 ) -> None:
-    """Add the sum of vector[i] times row i to `out`, which is zero, and reduce it.
+    """For each link (source, target) in turn, overwrite vectors[target] with vectors[source] times the matrix.
 
     The halves of each residue are summed apart, so that 2^16 rows need no reduction.
     """
     low, high = np.zeros(len(coordinates), np.int64), np.zeros(len(coordinates), np.int64)
-    for row in range(len(spans)):
-        if vector[row]:
-            lower, upper = np.int32(vector[row] & 0xFFFF), np.int32(vector[row] >> 16)
-            offset = spans[row, OFFSET]
-            for j in range(spans[row, FIRST], spans[row, STOP]):
-                value = np.int64(element(values, offset + j))
-                low[np.uint64(j)] += value * lower
-                high[np.uint64(j)] += value * upper
-    for j in range(len(coordinates)):
-        out[coordinates[j]] += (high[j] % prime * 2**16 + low[j]) % prime
-    for j in range(len(out)):
-        out[j] %= prime
+    for link in range(len(links)):
+        vector, out = vectors[links[link, 0]], vectors[links[link, 1]]
+        for row in range(len(spans)):
+            if vector[row]:
+                lower, upper = np.int32(vector[row] & 0xFFFF), np.int32(vector[row] >> 16)
+                offset = spans[row, OFFSET]
+                for j in range(spans[row, FIRST], spans[row, STOP]):
+                    value = np.int64(element(values, offset + j))
+                    low[np.uint64(j)] += value * lower
+                    high[np.uint64(j)] += value * upper
+        for j in range(len(out)):
+            out[j] = 0
+        for j in range(len(coordinates)):
+            out[coordinates[j]] = (high[j] % prime * 2**16 + low[j]) % prime
+            low[j] = high[j] = 0

@@ -1,5 +1,6 @@
 """The polynomials of a system as `Terms`, read straight from its arrays."""
 
+import time
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,10 @@ from algebra.groebner.text_kernels import write_monomials, write_rational_terms,
 from algebra.modular.arrays import Bytes, Int64s, offsets_of
 from algebra.modular.limbs import lowest_terms
 from algebra.polynomials.terms import Terms
+from algebra.runtime import thread_map
 
+SLOW_SECONDS = 1e-4  # shorter texts are mostly interpreter time
+AHEAD_SECONDS = 0.03
 PADDING = 32  # the kernels copy whole words past the end of a text
 
 
@@ -22,7 +26,21 @@ class Listing:
     def __init__(self, system: System) -> None:
         self.system = system
         self.spans = system.pool.spans[: len(system)].tolist()
+        self._ahead: dict[tuple[int, tuple[str, ...]], str] = {}
+        self._pace = -2, 1, 0.0  # the last polynomial written, how many were, and the seconds for each
         self._texts: tuple[tuple[str, ...], Bytes, Int64s] | None = None
+
+    def text(self, index: int, names: tuple[str, ...]) -> str:
+        """Return one polynomial as text. When long ones are read in turn, threads write the next ones too."""
+        if (ready := self._ahead.pop((index, names), None)) is None:
+            latest, count, seconds = self._pace
+            count = min(2 * count, int(AHEAD_SECONDS / seconds)) if index == latest + 1 and seconds > SLOW_SECONDS else 1
+            indices = range(index, min(index + max(count, 1), len(self.spans)))
+            start = time.perf_counter()
+            ready, *later = thread_map(lambda k: PooledTerms(self, k).write(names), indices)
+            self._pace = indices[-1], len(indices), (time.perf_counter() - start) / len(indices)
+            self._ahead = {(k, names): text for k, text in zip(indices[1:], later, strict=True)}
+        return ready
 
     def monomial_texts(self, names: Sequence[str]) -> tuple[Bytes, Int64s]:
         """Return the text of the support and then the leads, each like `*x*y^2`, and where each starts."""
@@ -92,6 +110,10 @@ class PooledTerms(Terms):
         return [fmpq(1)] * monic + list(filter(None, numbers.values(*self._stored)))
 
     def text(self, names: Sequence[str]) -> str:
+        return self._listing.text(self._index, tuple(names))
+
+    def write(self, names: Sequence[str]) -> str:
+        """Return the text, without looking ahead."""
         numbers = self._system.numbers
         if isinstance(numbers, ListedRationals):
             return super().text(names)

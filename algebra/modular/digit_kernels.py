@@ -87,18 +87,20 @@ def _quotient(value: float, reciprocal: float) -> float:
     return np.floor((value + 0.5) * reciprocal)  # type: ignore[no-any-return]
 
 
-@subroutine
+@inlined
 def _divide(limbs: Reals, top: int, work: Reals, is_exact: bool) -> None:
     """Divide TILE numbers, stored across, by work[DIVISOR]: in place if `is_exact`, else into work[REST]."""
     for k in range(TILE):
         work[REST, k], work[RECIPROCAL, k] = 0.0, 1.0 / work[DIVISOR, k]
+    rests, divisors, reciprocals = work[REST], work[DIVISOR], work[RECIPROCAL]
     for at in range(top - 1, -1, -1):
         row = limbs[at]
         for k in range(TILE):
-            value = element(work, REST * TILE + k) * BASE + row[k]
-            quotient = _quotient(value, element(work, RECIPROCAL * TILE + k))
-            work[REST, k] = value - quotient * element(work, DIVISOR * TILE + k)
-            row[k] = quotient if is_exact else row[k]
+            value = rests[k] * BASE + row[k]
+            quotient = _quotient(value, reciprocals[k])
+            rests[k] = value - quotient * divisors[k]
+            if is_exact:
+                row[k] = quotient
 
 
 @subroutine
@@ -139,7 +141,7 @@ def cancel_primes(numerators: Int32s, denominators: Int32s, primes: Int64s, shor
                 stop, modulus = stop + 1, modulus * primes[stop]
             for k in range(TILE):
                 work[DIVISOR, k] = modulus
-            _divide(tops, top, work, np.bool_(False))
+            _divide(tops, top, work, False)
             for k in range(TILE):
                 work[DIVISOR, k] = 1.0
             power = 1.0
@@ -149,8 +151,8 @@ def cancel_primes(numerators: Int32s, denominators: Int32s, primes: Int64s, shor
                 for k in range(TILE):
                     rest = work[REST, k]
                     work[DIVISOR, k] *= prime if _quotient(rest, reciprocal) * power == rest else 1.0
-            _divide(tops, top, work, np.bool_(True))
-            _divide(bottoms, bottom, work, np.bool_(True))
+            _divide(tops, top, work, True)
+            _divide(bottoms, bottom, work, True)
             top, bottom = _length(tops, top), _length(bottoms, bottom)
             start = stop
         for k in range(size):

@@ -6,6 +6,7 @@ denominator each: it is searched for where a run ends, and the rest of the run i
 
 import bisect
 import math
+import time
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -29,6 +30,7 @@ KERNEL_WORK = 2 * 10**7
 WINDOW = 96  # entries whose denominators are sought together
 WIDE = WINDOW * LATTICE_ENTRIES
 FEW_PRIMES = 24
+PATIENCE = 3  # after so many long searches' time, more primes are the cheaper way to longer runs
 SHORT_EUCLID = 40  # steps, which find a factor of about 64 bits
 EUCLID_BITS = 500  # LLL is quicker on longer moduli
 
@@ -121,9 +123,10 @@ class RationalVector:
         modulus = Modulus(primes)
         prime, expected = witness or (primes[0], residues[0])
         found = np.empty(self.size, np.int32)
+        first, give_up = self.known, time.perf_counter() + PATIENCE * effort if witness else math.inf
         while self.known < self.size:
             start = self.known
-            for denominator in filter(None, self._denominators(modulus, effort)):
+            for denominator in filter(None, self._denominators(modulus, effort, start == first or time.perf_counter() < give_up)):
                 checkpoint()
                 for used in dict.fromkeys([self._enough(modulus, denominator), modulus]):
                     run = Run(start, denominator, used, used.scales(denominator))
@@ -161,7 +164,7 @@ class RationalVector:
     def _end_of(self, index: int) -> int:
         return self._runs[index + 1].start if index + 1 < len(self._runs) else self.size
 
-    def _denominators(self, modulus: Modulus, effort: float) -> Iterator[Any]:
+    def _denominators(self, modulus: Modulus, effort: float, may_restart: bool) -> Iterator[Any]:
         """Yield guesses at a denominator of the first unknown entry, or None; the cheapest and widest first."""
         product, bits = modulus.product, modulus.product.bit_length()
         window = self._residues[:, self.known : self.known + WINDOW]
@@ -171,6 +174,8 @@ class RationalVector:
         for value in modulus.combine(wide @ _MIXES.ravel()[: wide.shape[1]]), mixture, entry:
             factor = euclid_denominator(value * last % product, product, SHORT_EUCLID)
             yield factor and factor * last
+        if not may_restart:
+            return
         count = min(affordable_entries(bits, effort), window.shape[1])
         if bits >= LATTICE_BITS.start or count > 2:
             mixtures = [modulus.combine(mixed) for mixed in (window @ _MIXES[: window.shape[1], :count]).T]

@@ -5,6 +5,7 @@ A kernel releases the interpreter lock, returns at most a scalar, and runs for a
 """
 
 import inspect
+import numbers
 import sys
 import zlib
 from collections.abc import Callable
@@ -31,9 +32,8 @@ _HELPER_OPTIONS = {
 
 def kernel(function: F) -> F:
     """Compile `function` on first use, and keep the machine code on disk."""
-    sources = _callee_sources(function) - {function.__code__.co_filename}
-    if sources:  # numba names the cache file after the function, and watches only the function's own file
-        function.__qualname__ += f"_{sum(map(_checksum, sources)):x}"
+    # numba names the cache file after the function, and watches only the function's own file.
+    function.__qualname__ += f"_{_fingerprint(function):x}"
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError):  # no writable cache folder: compile in each process
         compiled.enable_caching()
@@ -50,13 +50,17 @@ def subroutine(function: F) -> F:
     return cast(F, numba.njit(**_HELPER_OPTIONS)(function))
 
 
-def _callee_sources(function: Callable[..., Any]) -> set[str]:
-    sources = {function.__code__.co_filename}
+@cache
+def _fingerprint(function: Callable[..., Any]) -> int:
+    """Return a checksum of what a kernel is compiled from: its file, the constants it reads, and its callees."""
+    parts: list[object] = [_checksum(function.__code__.co_filename)]
     for name in function.__code__.co_names:
-        callee = function.__globals__.get(name)
-        if type(callee).__module__.startswith("numba") and hasattr(callee, "__wrapped__"):
-            sources |= _callee_sources(inspect.unwrap(cast(Any, callee)))
-    return sources
+        value = function.__globals__.get(name)
+        if isinstance(value, numbers.Number):
+            parts.append(value)
+        elif type(value).__module__.startswith("numba") and hasattr(value, "__wrapped__"):
+            parts.append(_fingerprint(inspect.unwrap(cast(Any, value))))
+    return zlib.crc32(repr(parts).encode())
 
 
 @cache
