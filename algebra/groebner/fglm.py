@@ -91,8 +91,15 @@ def _parent(monomial: Monomial) -> tuple[Factor, Monomial]:
 class Conversion(Stage):
     """Express each new leading monomial in the new standard monomials below it."""
 
-    def __init__(self, quotient: _Quotient, standard: list[Monomial], leads: list[Monomial], places: Int64s) -> None:
-        self.quotient, self.count, self.total, self.places = quotient, len(standard), len(standard + leads), places
+    def __init__(
+        self, quotient: _Quotient, standard: list[Monomial], leads: list[Monomial], places: Int64s
+    ) -> None:
+        self.quotient, self.count, self.total, self.places = (
+            quotient,
+            len(standard),
+            len(standard + leads),
+            places,
+        )
         rows = {monomial: row for row, monomial in enumerate(standard + leads)}
         links = defaultdict(list)
         for monomial in standard[1:] + leads:
@@ -188,9 +195,7 @@ def _staircase(
         while batch := list(guesses(width)):
             report(f"{len(standard)} of at most {size} standard monomials")
             is_full = len(standard) == size
-            independent = (
-                [] if is_full else echelon.absorb_rows(vectors.of(batch)).tolist()
-            )
+            independent = [] if is_full else echelon.absorb_rows(vectors.of(batch)).tolist()
             for lane, monomial in enumerate(batch):
                 if lane in independent:
                     standard.append(monomial)

@@ -34,7 +34,11 @@ class Listing:
         """Return one polynomial as text. When long ones are read in turn, threads write the next ones too."""
         if (ready := self._ahead.pop((index, names), None)) is None:
             latest, count, seconds = self._pace
-            count = min(2 * count, int(AHEAD_SECONDS / seconds)) if index == latest + 1 and seconds > SLOW_SECONDS else 1
+            count = (
+                min(2 * count, int(AHEAD_SECONDS / seconds))
+                if index == latest + 1 and seconds > SLOW_SECONDS
+                else 1
+            )
             indices = range(index, min(index + max(count, 1), len(self.spans)))
             start = time.perf_counter()
             ready, *later = thread_map(lambda k: PooledTerms(self, k).write(names), indices)

@@ -3,6 +3,7 @@
 import math
 import os
 import threading
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -18,6 +19,7 @@ CALL_WORK = 10**7  # entries of the matrix for one kernel call, about 50 ms at f
 CONFIDENCE_BITS = 56
 SAMPLE = 6  # rows in a sampled combination, for each lane
 PATIENCE = 4  # a phase ends when over one lane in this many is wasted
+LARGE_WORK = 500_000
 SMALL_WORK = 20_000  # below this, a pass costs less than planning it
 
 
@@ -88,7 +90,21 @@ def remainders(matrix: Matrix, values: Int32s, prime: int) -> DenseRows:
     return dense
 
 
-def row_space(matrix: Matrix, values: Int32s, prime: int, proof: bool) -> Echelon:
+@dataclass
+class Guess:
+    """What the last large matrix suggests about the next."""
+
+    useful: float = 0.0  # its rank for each task
+    lowest_first: bool = True  # whether its lowest tasks were mostly useful
+
+    def learn(self, search: "_Search") -> None:
+        """Note how a search went."""
+        self.useful = int(search.echelon.ranks.sum()) / len(search.matrix.tasks)
+        if search.matrix.work >= LARGE_WORK and self.lowest_first:
+            self.lowest_first = search.found_alone >= min(MAX_WIDTH, search.echelon.ranks.max() // 2)
+
+
+def row_space(matrix: Matrix, values: Int32s, prime: int, proof: bool, guess: Guess | None = None) -> Echelon:
     """Return the span of the tasks' remainders. With `proof`, every task is reduced on its own."""
     echelon = Echelon(matrix.bounds[FREE], prime)
     most = int(matrix.task_counts.max())
@@ -96,8 +112,9 @@ def row_space(matrix: Matrix, values: Int32s, prime: int, proof: bool) -> Echelo
         lines, _ = swept_rows(matrix, values, prime, 0)
         echelon.absorb(lines, np.zeros(len(echelon.ranks), np.int64))
     else:
-        search = _Search(matrix, values, echelon, proof)
+        search = _Search(matrix, values, echelon, proof, guess or Guess())
         thread_map(search.run, range(search.workers))
+        search.guess.learn(search)
     return echelon
 
 
@@ -110,13 +127,17 @@ class _Search:
     the span is incomplete, the chance that z of the last kind in all add nothing to it is below 4 / p^z.
     """
 
-    def __init__(self, matrix: Matrix, values: Int32s, echelon: Echelon, proof: bool) -> None:
+    def __init__(self, matrix: Matrix, values: Int32s, echelon: Echelon, proof: bool, guess: Guess) -> None:
         self.matrix, self.values, self.echelon, self.proof = matrix, values, echelon, proof
         self.zeros_needed = math.ceil(CONFIDENCE_BITS / math.log2(echelon.prime))
         self.next, self.end = matrix.bounds[TASKS, :-1].copy(), matrix.bounds[TASKS, 1:]
         self.ceiling = np.minimum(matrix.task_counts, echelon.sizes)
         self.zeros, self.phase, self.in_flight = np.zeros((3, len(self.end)), np.int64)
         self.workers = _workers(matrix, int(self.ceiling.max()) // 4)
+        self.guess, self.found_alone = guess, 0
+        self.expected = (matrix.task_counts * guess.useful).astype(np.int64)
+        self.phase += not (proof or guess.lowest_first or matrix.work < LARGE_WORK)
+        self.since = self.zeros.copy()  # the rank when the last phase began
         self.lock = threading.Lock()
 
     def run(self, _worker: int) -> None:
@@ -143,7 +164,9 @@ class _Search:
                 self.in_flight -= lanes
                 wasted = lanes - np.maximum(gains, 0)
                 self.zeros += wasted * (mixed == EVERY)
+                self.found_alone += int((gains * (mixed == 0)).max())
                 if not self.proof:
+                    self.since = np.where(self.phase < 2, echelon.ranks, self.since)
                     np.maximum(self.phase, (1 + (mixed > 0)) * (wasted * PATIENCE > lanes), out=self.phase)
 
     def _plan(self) -> tuple[Int64s, Int64s]:
@@ -151,11 +174,14 @@ class _Search:
         ranks, left = self.echelon.ranks, self.end - self.next
         wanted = np.minimum(left, self.ceiling - ranks - self.in_flight) * (self.zeros < self.zeros_needed)
         if not self.proof and self.matrix.work >= SMALL_WORK:
-            wanted = np.minimum(wanted, np.maximum(ranks // 2, self.zeros_needed))
+            likely = np.where(self.phase < 2, np.maximum(ranks, self.expected), ranks - self.since) // 2
+            wanted = np.minimum(wanted, np.maximum(likely, self.zeros_needed))
         width = width_for(int(wanted.max()))
         lanes = np.minimum(left, width) * (wanted > 0)
         is_mixed = (self.phase > 0) & (left > width) & (wanted > 0)
-        is_sampled = (self.phase == 1) & (left > 2 * SAMPLE * width) & (ranks >= MAX_WIDTH)
+        is_sampled = (
+            (self.phase == 1) & (left > 2 * SAMPLE * width) & (np.maximum(ranks, self.expected) >= MAX_WIDTH)
+        )
         shares = _shares(self.next, np.where(is_mixed, self.end, self.next + lanes))
         shares[:, 2] = is_mixed * np.where(is_sampled, EVERY * SAMPLE * width // (left + 1) + 1, EVERY)
         self.next += lanes * ~is_mixed

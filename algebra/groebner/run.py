@@ -6,7 +6,7 @@ from algebra.groebner.divisors import divisors_of
 from algebra.groebner.layout_kernels import SOURCE
 from algebra.groebner.matrix import Matrix
 from algebra.groebner.pool import FIRST, STOP, Pool
-from algebra.groebner.reduction import remainders, row_space
+from algebra.groebner.reduction import Guess, remainders, row_space
 from algebra.groebner.reduction_kernels import form_blocks
 from algebra.groebner.replay import Blocks, Stage, Step, Steps, gather_stretches
 from algebra.groebner.system import System
@@ -24,12 +24,13 @@ class Run:
         self.prime = system.characteristic
         self.proof = proof
         self._record = record
+        self._guess = Guess()
         self._steps: list[Step] = []
 
     def add_span(self, basis: Int64s, rows: Int64s, heads: Words) -> Int64s:
         """Add the monic echelon form of the rows' remainders modulo `basis`, and return its numbers."""
         matrix = Matrix(self.pool, basis, rows, heads)
-        echelon = row_space(matrix, self.values, self.prime, self.proof)
+        echelon = row_space(matrix, self.values, self.prime, self.proof, self._guess)
         if not echelon.ranks.any():
             return np.empty(0, np.int64)
         pivots, dense = echelon.reduced()

@@ -71,14 +71,9 @@ def _saturation_by(ideal: "Ideal", f: Polynomial, proof: bool) -> "Ideal":
     if len(f) > 1 or not all(g.is_homogeneous() for g in ideal.gens):
         larger = rabinowitsch(ideal, f)
         return _in_ring(larger.eliminate(larger.ring.names[:1], proof=proof), ring)
-    # Under grevlex, the last variable divides a form exactly when it divides the leading term (Bayer).
-    for name in f.variables():
-        moved = PolynomialRing([*(other for other in ring.names if other != name), name], ring.characteristic)
-        last = np.eye(1, len(ring.names), len(ring.names) - 1, np.int64)
-        basis = _in_ring(ideal, moved).groebner_basis(proof=proof)
-        if any(g.leading_exponents()[-1] for g in basis):
-            terms = [g.to_terms() for g in basis]
-            ideal = moved.ideal(
-                moved.from_arrays(g.exponents - last * g.leading_exponents(), g.coefficients()) for g in terms
-            )
-    return ring.ideal(_in_ring(ideal, ring.with_order("grevlex")).groebner_basis(proof=proof))
+    from algebra.ideals.monomial_saturation import saturated_basis
+
+    forms, variables = [g.to_terms() for g in ideal.gens if g], np.flatnonzero(f.leading_exponents())
+    graded = ring.with_order("grevlex")
+    basis = saturated_basis(forms, variables, graded.order_matrix, ring.characteristic, proof)
+    return _in_ring(ideal.of_system(graded, basis, proof), ring)

@@ -71,7 +71,8 @@ class Ideal:
         return ideal
 
     @staticmethod
-    def _of_system(ring: PolynomialRing, basis: System, proved: bool) -> Ideal:
+    def of_system(ring: PolynomialRing, basis: System, proved: bool) -> Ideal:
+        """Return the ideal of a reduced basis as the engine holds it."""
         ideal = Ideal(ring, _polynomials(ring, basis))
         ideal._engine.remember(basis, proved)
         return ideal
@@ -268,7 +269,7 @@ class Ideal:
         dropped = {self.ring.index(variable) for variable in variables}
         kept = [k for k in range(len(self.ring.names)) if k not in dropped]
         ring = PolynomialRing([self.ring.names[k] for k in kept], self.ring.characteristic)
-        return Ideal._of_system(ring, self._engine.elimination(np.array(kept, np.int64), proof), proof)
+        return Ideal.of_system(ring, self._engine.elimination(np.array(kept, np.int64), proof), proof)
 
     def intersection(self, other: object, *, proof: bool = False) -> Ideal:
         """Return the intersection with another ideal."""
@@ -307,7 +308,7 @@ class Ideal:
                 f"modular images are of ideals over Q, and this one is over {self.ring.field_name}"
             )
         for basis in self._engine.modular_bases():
-            yield Ideal._of_system(self.ring.with_characteristic(basis.characteristic), basis, False)
+            yield Ideal.of_system(self.ring.with_characteristic(basis.characteristic), basis, False)
 
     def multiplication_matrix(self, f: object, *, proof: bool = False) -> Int64s:
         """Return the matrix over F_p whose row i is the normal form of `f` times the i-th standard monomial."""

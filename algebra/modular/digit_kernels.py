@@ -146,7 +146,9 @@ def cancel_primes(numerators: Int32s, denominators: Int32s, primes: Int64s, shor
                 work[DIVISOR, k] = 1.0
             power = 1.0
             for at in range(start, stop):
-                power = power * primes[at] if at > start and primes[at - 1] == primes[at] else float(primes[at])
+                power = (
+                    power * primes[at] if at > start and primes[at - 1] == primes[at] else float(primes[at])
+                )
                 reciprocal, prime = 1.0 / power, float(primes[at])
                 for k in range(TILE):
                     rest = work[REST, k]

@@ -126,7 +126,9 @@ class RationalVector:
         first, give_up = self.known, time.perf_counter() + PATIENCE * effort if witness else math.inf
         while self.known < self.size:
             start = self.known
-            for denominator in filter(None, self._denominators(modulus, effort, start == first or time.perf_counter() < give_up)):
+            for denominator in filter(
+                None, self._denominators(modulus, effort, start == first or time.perf_counter() < give_up)
+            ):
                 checkpoint()
                 for used in dict.fromkeys([self._enough(modulus, denominator), modulus]):
                     run = Run(start, denominator, used, used.scales(denominator))

@@ -154,7 +154,18 @@ def eliminate(
     offsets, factors = np.empty(TILE_ROWS, np.int64), np.empty((TILE_ROWS, lines.shape[1]), np.int64)
     for part in range(len(ranks)):
         start = parts[part]
-        _eliminate(lines, identity, values, found, start, start + ranks[part], parts[part + 1], offsets, factors, prime)
+        _eliminate(
+            lines,
+            identity,
+            values,
+            found,
+            start,
+            start + ranks[part],
+            parts[part + 1],
+            offsets,
+            factors,
+            prime,
+        )
 
 
 @kernel
