@@ -29,7 +29,9 @@ class Division:
                 members = pool.extend(dividends.copy(packing))
                 if multipliers is not None:
                     members = members.repeat(len(multipliers))
-                heads = pool.leads[members] + (0 if multipliers is None else packing.pack(multipliers))
+                heads = pool.leads[members]
+                if multipliers is not None:
+                    heads += packing.pack(multipliers)
                 if (heads & packing.masks[GUARD]).any():
                     raise FieldOverflow
                 self.matrix = matrix = Matrix.of_stored_terms(pool, np.arange(basis.count), members, heads)

@@ -13,7 +13,7 @@ from algebra.groebner.monomial_kernels import divides, word
 from algebra.groebner.packing import GUARD, VARIABLES
 from algebra.modular.arrays import Int64s, Words
 from algebra.modular.lanes import LANES, both, element, is_zero, load, store
-from algebra.runtime.jit import inlined, kernel, subroutine
+from algebra.runtime.jit import as_int, inlined, kernel, subroutine
 
 KEYS = 32
 VALUES = 64
@@ -27,7 +27,7 @@ def _read_keys(monomials: Words, row: int, masks: Words, bits: int, keys: Int64s
     for k in range(monomials.shape[1]):
         rest, key = word(monomials, row, k) & word(masks, VARIABLES, k), slot
         while rest:
-            keys[key & (KEYS - 1)] += np.int64(rest & field)
+            keys[key & (KEYS - 1)] += as_int(rest & field)
             rest, key = rest >> np.uint64(bits), key + 1
         slot += 8
 
@@ -71,7 +71,7 @@ def first_divisor(
     bits: int,
     scratch: Int64s,
 ) -> int:
-    """Return the first candidate whose lead divides monomials[row], or -1. `scratch` has KEYS + LANES places."""
+    """Return the first candidate whose lead divides monomials[row], or -1; overwrites `scratch`."""
     _read_keys(monomials, row, masks, bits, scratch)
     count = 0
     for key in range(min(KEYS, 8 * monomials.shape[1])):

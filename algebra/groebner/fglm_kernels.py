@@ -5,7 +5,7 @@ import numpy as np
 from algebra.groebner.pool import FIRST, OFFSET, STOP
 from algebra.modular.arrays import Int32s, Int64s
 from algebra.modular.lanes import element
-from algebra.runtime.jit import kernel
+from algebra.runtime.jit import as_int, kernel
 
 
 @kernel
@@ -22,7 +22,7 @@ def trim_rows(spans: Int64s, values: Int32s) -> None:
 def times_matrix(
     vectors: Int64s, links: Int64s, spans: Int64s, values: Int32s, coordinates: Int64s, prime: int
 ) -> None:
-    """For each link (source, target) in turn, overwrite vectors[target] with vectors[source] times the matrix.
+    """For each link (source, target) in turn, set vectors[target] to vectors[source] times the matrix.
 
     The halves of each residue are summed apart, so that 2^16 rows need no reduction.
     """
@@ -34,7 +34,7 @@ def times_matrix(
                 lower, upper = np.int32(vector[row] & 0xFFFF), np.int32(vector[row] >> 16)
                 offset = spans[row, OFFSET]
                 for j in range(spans[row, FIRST], spans[row, STOP]):
-                    value = np.int64(element(values, offset + j))
+                    value = as_int(element(values, offset + j))
                     low[np.uint64(j)] += value * lower
                     high[np.uint64(j)] += value * upper
         for j in range(len(out)):

@@ -3,8 +3,8 @@
 The matrix is split into its connected *parts*, which follow any grading that the ideal has. Columns are
 renumbered: first those without a reducer, then the others; each kind by part, in decreasing order.
 
-A row is (HEAD column or -1, SHIFT, BEGIN, FINISH, SOURCE): it has 1 at its head and values[SHIFT + j] in column
-columns[j], for j from BEGIN to FINISH. A *step* is a run of reducers of one group that can be applied
+A row is (HEAD column or -1, SHIFT, BEGIN, FINISH, SOURCE): it has 1 at its head and values[SHIFT + j] in
+column columns[j], for j from BEGIN to FINISH. A *step* is a run of reducers of one group that can be applied
 together, because none of their leading columns is still waiting for another one of them.
 """
 
@@ -17,7 +17,7 @@ from algebra.groebner.symbolic_kernels import BASE, END, FILLED, GROUP, REDUCER
 from algebra.modular.arrays import Int32s, Int64s, Words
 from algebra.modular.lanes import element
 from algebra.modular.row_kernels import TILE_ROWS
-from algebra.runtime.jit import inlined, kernel, subroutine
+from algebra.runtime.jit import as_int, inlined, kernel, subroutine
 
 HEAD, SHIFT, BEGIN, FINISH, SOURCE = range(5)  # the columns of `reducers` and `tasks`
 FREE, STEPS, TASKS = range(3)  # the rows of `bounds`: where each part's free columns, steps and tasks start
@@ -35,7 +35,7 @@ def _root(parents: Int64s, node: int) -> int:
 def _join(parents: Int64s, column: int, group: int, groups: Int64s, columns: Int32s) -> None:
     if group >= 0:
         parents[_root(parents, column)] = _root(
-            parents, np.int64(columns[groups[group, BASE] + groups[group, END] - 1])
+            parents, as_int(columns[groups[group, BASE] + groups[group, END] - 1])
         )
 
 
@@ -78,12 +78,12 @@ def number_columns(
     sort_descending(keys, count, order, numbers)
     for group in range(len(groups)):
         base = groups[group, BASE]
-        root = _root(parents, np.int64(columns[base + groups[group, END] - 1]))
+        root = _root(parents, as_int(columns[base + groups[group, END] - 1]))
         for j in range(base + groups[group, FILLED], base + groups[group, END]):
             if element(parents, element(columns, j)) != root:
-                parents[np.uint64(_root(parents, np.int64(element(columns, j))))] = root
+                parents[np.uint64(_root(parents, as_int(element(columns, j))))] = root
     for column in range(count):
-        _join(parents, column, np.int64(pivots[column, GROUP]), groups, columns)
+        _join(parents, column, as_int(pivots[column, GROUP]), groups, columns)
     for row in range(len(placed)):
         _join(parents, placed[row, 0], placed[row, 1], groups, columns)
     parts = 0
@@ -164,7 +164,7 @@ def schedule(
             row = k
             while row >= 0:
                 member, group = pivots[met_as[free + row], REDUCER], pivots[met_as[free + row], GROUP]
-                _describe(reducers, used, free + row, np.int64(member), np.int64(group), spans, groups)
+                _describe(reducers, used, free + row, as_int(member), as_int(group), spans, groups)
                 work += reducers[used, FINISH] - reducers[used, BEGIN] + 1
                 used += 1
                 row = previous[row]

@@ -60,7 +60,7 @@ class Matrix:
 
     @staticmethod
     def of_stored_terms(pool: Pool, basis: Int64s, members: Int64s, heads: Words) -> "Matrix":
-        """Return the matrix of multiples of the members' stored terms, each part's tasks in the order given."""
+        """Return the matrix of multiples of the members' stored terms; each part keeps their order."""
         rows = np.zeros((len(members), 2), np.int64)
         rows[:, 0] = members
         matrix = Matrix(pool, basis, rows, heads)

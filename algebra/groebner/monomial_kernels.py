@@ -5,7 +5,7 @@ import numpy as np
 from algebra.groebner.packing import GUARD, ONES
 from algebra.modular.arrays import Int64s, Words
 from algebra.modular.lanes import element
-from algebra.runtime.jit import inlined, subroutine
+from algebra.runtime.jit import as_int, inlined, subroutine
 
 
 @inlined
@@ -53,7 +53,7 @@ def sort_descending(keys: Words, count: int, order: Int64s, spare: Int64s) -> No
                 a, b, k = element(spare, left), element(spare, right), 0
                 while k + 1 < keys.shape[1] and word(keys, a, k) == word(keys, b, k):
                     k += 1
-                takes_right = word(keys, b, k) > word(keys, a, k)
+                takes_right = as_int(word(keys, b, k) > word(keys, a, k))
                 order[np.uint64(out)] = b if takes_right else a
                 left, right, out = left + 1 - takes_right, right + takes_right, out + 1
             for k in range(left, middle):

@@ -66,10 +66,10 @@ class Packing:
 
     def unpack(self, monomials: Words) -> Int64s:
         """Return rows of words as rows of exponents."""
-        return monomials.view(self._dtype).take(self._variable_slots, axis=1).astype(np.int64)
+        return np.asarray(monomials.view(self._dtype).take(self._variable_slots, axis=1), np.int64)
 
     def descending(self, monomials: Words, *within: Int64s) -> Int64s:
-        """Return the stable permutation that puts monomials in decreasing order, `within` increasing groups."""
+        """Return the stable permutation to decreasing order, `within` increasing groups if given."""
         return np.lexsort((*(~(monomials ^ self.masks[FLIP])).T[::-1], *within))
 
     def has_order(self, order: Int64s) -> bool:

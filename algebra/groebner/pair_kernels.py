@@ -10,7 +10,7 @@ from algebra.groebner.monomial_kernels import divides, signature, word
 from algebra.groebner.packing import GUARD, ONES, VARIABLES
 from algebra.modular.arrays import Int64s, Words
 from algebra.modular.lanes import element
-from algebra.runtime.jit import inlined, kernel, subroutine
+from algebra.runtime.jit import as_int, inlined, kernel, subroutine
 
 ACTIVE, PAIRS = range(2)  # the entries of `counts`
 OVERFLOW = -1
@@ -149,8 +149,8 @@ def add_to_basis(
                     power = rest & ((np.uint64(1) << np.uint64(bits)) - np.uint64(1))
                     if power:
                         variable = variable_at[slot]
-                        degree += np.int64(power) * weights[variable]
-                        heft += np.int64(power) * heaviest[variable]
+                        degree += as_int(power) * weights[variable]
+                        heft += as_int(power) * heaviest[variable]
                         for other in range(words):
                             lcms[used, other] += power * units[variable, other]
                     rest, slot = rest >> np.uint64(bits), slot + 1

@@ -84,7 +84,8 @@ class Pairs:
             done = add_to_basis(
                 pool.leads, newcomers, degrees, done, self._active, self._signatures,
                 self._pairs, self._lcms, self._lcm_signatures, self._counts,
-                packing.masks, packing.bits, packing.variable_at, packing.units, packing.heaviest, self._weights,
+                packing.masks, packing.bits, packing.variable_at, packing.units, packing.heaviest,
+                self._weights,
             )  # fmt: skip
             if done == OVERFLOW:
                 raise FieldOverflow

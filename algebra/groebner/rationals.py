@@ -35,7 +35,7 @@ class Trace(NamedTuple):
         with limits(threads=thread_count() if seconds > QUICK_SECONDS else 1):
             thread_map(lambda job: job(), jobs)
 
-    def __call__(self, primes: list[int]) -> Images:
+    def images(self, primes: list[int]) -> Images:
         """Return the result's coefficients modulo those of the primes that follow the record."""
         images = {prime: values for prime in primes if (values := self.inputs.modulo(prime)) is not None}
         for stage in self.steps:
@@ -84,7 +84,7 @@ def basis_over_rationals(inputs: System, goal: Goal, proof: bool = False) -> Sys
         lifted = Lifting(witness.characteristic, witness.residues, seconds)
         lifted.add(basis.characteristic, basis.residues)
         with progress("lifting the basis to Q") as report:
-            replays, failures = batches(trace, primes, report, seconds / 8), 0
+            replays, failures = batches(trace.images, primes, report, seconds / 8), 0
             while failures < len(lifted.primes) + PATIENCE:
                 if lifted.suffice():
                     return System(basis.pool, lifted.vector, 0, monic=True)
@@ -105,6 +105,6 @@ def modular_bases(inputs: System, goal: Goal) -> Iterator[System]:
         trace.prepare(0)
         failures = 0
         while failures < PATIENCE:
-            images = trace([next(primes)])
+            images = trace.images([next(primes)])
             failures = 0 if images else failures + 1
             yield from (System(basis.pool, values, prime, monic=True) for prime, values in images.items())

@@ -1,8 +1,8 @@
 """Reducing the rows of a matrix modulo a prime, and storing the results as blocks.
 
 See `layout_kernels` for the matrix and `row_kernels` for `lines`. In one pass each part has a *share*
-(first task, last task, mixed). With mixed = 0 these tasks take one lane each. Otherwise every lane is a random
-combination of a sample of them, which is about mixed / EVERY of them all. A part with no tasks is idle.
+(first task, last task, mixed). With mixed = 0 these tasks take one lane each. Otherwise every lane is a
+random combination of a sample, about mixed / EVERY of them all. A part with no tasks is idle.
 """
 
 import numpy as np
@@ -12,7 +12,7 @@ from algebra.groebner.pool import FIRST, OFFSET, START, STOP
 from algebra.modular.arrays import Int32s, Int64s
 from algebra.modular.lanes import element
 from algebra.modular.row_kernels import TILE_ROWS, add_rows, nearest, safe_depth, take_line
-from algebra.runtime.jit import inlined, kernel
+from algebra.runtime.jit import as_int, inlined, kernel
 
 # A row joins a block while it fills this much of it; katsura-11 and cyclic-8 are flat from 0.4 to 0.7.
 DENSITY = 0.55
@@ -67,19 +67,19 @@ def mix_rows(
         k, end = max(start, bounds[TASKS, part]), min(stop, bounds[TASKS, part + 1])
         while k < end:
             finish = begin = tasks[by_group[k], FINISH]
-            count = np.int64(0)
+            count = as_int(0)
             while k < end and count < TILE_ROWS and tasks[by_group[k], FINISH] == finish:
                 task = by_group[k]
                 k += 1
-                draw = np.int64(
+                draw = as_int(
                     _scramble(np.uint64(seed - (k >> 3))) >> np.uint64(48)
                 )  # eight neighbours at a time
                 if draw >= shares[part, 2] or not shares[part, 0] <= task < shares[part, 1]:
                     continue
                 for lane in range(width):
                     state += np.uint64(0x9E3779B97F4A7C15)
-                    uniform = np.int64(_scramble(state) >> np.uint64(11)) * 2.0**-53
-                    factors[count, lane] = np.int64(uniform * prime) - prime // 2
+                    uniform = as_int(_scramble(state) >> np.uint64(11)) * 2.0**-53
+                    factors[count, lane] = as_int(uniform * prime) - prime // 2
                     if tasks[task, HEAD] >= 0:  # far too few of these sums to overflow a folded value
                         lines[tasks[task, HEAD], lane] += factors[count, lane]
                 offsets[count], begin = tasks[task, SHIFT], min(begin, tasks[task, BEGIN])
@@ -108,7 +108,7 @@ def sweep(
             continue
         for step in range(max(start, bounds[STEPS, part]), min(stop, bounds[STEPS, part + 1])):
             finish = begin = reducers[steps[step, 0], FINISH]
-            count = np.int64(0)
+            count = as_int(0)
             for row in range(steps[step, 0], steps[step + 1, 0]):
                 if take_line(lines, reducers[row, HEAD], -1, factors, count, prime):
                     offsets[count], begin = reducers[row, SHIFT], min(begin, reducers[row, BEGIN])

@@ -97,8 +97,9 @@ class Step:
             for i in range(0, len(primes), together):
                 checkpoint()
                 replay_span(
-                    buffer, matrix.width, matrix.reducers, matrix.steps, matrix.tasks, matrix.bounds, matrix.columns,
-                    self.pivots, self.parts, *self.blocks, values[i : i + together], primes[i : i + together], alive[i:],
+                    buffer, matrix.width, matrix.reducers, matrix.steps, matrix.tasks, matrix.bounds,
+                    matrix.columns, self.pivots, self.parts, *self.blocks,
+                    values[i : i + together], primes[i : i + together], alive[i:],
                 )  # fmt: skip
             return
         for i in np.flatnonzero(alive).tolist():

@@ -8,7 +8,7 @@ from algebra.modular.arrays import Bytes, Int32s, Int64s
 from algebra.modular.echelon import MAX_WIDTH
 from algebra.modular.lanes import LANES, centre, element, fold, load, multiply_add, store, zeros
 from algebra.modular.row_kernels import absorb, nearest, safe_depth, substitute_back
-from algebra.runtime.jit import kernel
+from algebra.runtime.jit import as_int, kernel
 
 
 @kernel
@@ -17,7 +17,7 @@ def evaluate_rows(
 ) -> None:
     """Apply the linear forms in the lanes of `lines`, which are centred, to rows, from the last to the first.
 
-    Row i's value goes to out[i]. A reducer instead gives its head the value that makes the forms vanish on it.
+    Row i's value goes to out[i]. A reducer instead gives its head the value that makes the forms vanish.
     """
     width, radix, depth = lines.shape[1], nearest(2**32, prime), safe_depth(prime)
     for row in range(len(rows) - 1, -1, -1):
@@ -80,7 +80,7 @@ def replay_span(
     for i in range(len(primes)):
         if not alive[i]:
             continue
-        used = np.int64(0)
+        used = as_int(0)
         for batch in range(2 * passes if passes > 1 else 1):
             first = batch % passes * MAX_WIDTH
             lanes = min(MAX_WIDTH, (most - first + LANES - 1) // LANES * LANES)
@@ -100,7 +100,7 @@ def replay_span(
                 lines,
                 reducers,
                 steps,
-                np.int64(0),
+                as_int(0),
                 len(steps) - 1,
                 bounds,
                 columns,

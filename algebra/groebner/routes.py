@@ -68,7 +68,7 @@ def natural_weights(system: System) -> Int64s:
 
 
 def first_fall(system: System, weights: Int64s) -> int | None:
-    """Return the least degree in which a lead of a homogeneous ideal has the last variable, if there is one."""
+    """Return the least degree in which a lead of a homogeneous ideal has the last variable, or None."""
 
     def scout(widened: System) -> int | None:
         run = Run(widened, None, proof=False)

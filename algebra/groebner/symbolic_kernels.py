@@ -15,7 +15,7 @@ from algebra.groebner.packing import GUARD
 from algebra.groebner.pool import FIRST, START, STOP
 from algebra.modular.arrays import Int32s, Int64s, Words
 from algebra.modular.lanes import LANES, element
-from algebra.runtime.jit import kernel, subroutine
+from algebra.runtime.jit import as_int, kernel, subroutine
 
 REDUCER, GROUP, ENDING_HERE = range(3)  # the columns of `pivots`; ENDING_HERE heads a list of groups
 BASE, FILLED, END, NEXT = range(4)  # the columns of `groups`
@@ -45,7 +45,7 @@ def _multiply(
     first_factor, last_factor, shift = (
         multiplier[0],
         multiplier[last],
-        np.uint64(leading_zeros(np.int64(slots))),
+        np.uint64(leading_zeros(as_int(slots))),
     )
     for j in range(start, stop):
         high, low = word(support, j, 0) + first_factor, word(support, j, last) + last_factor
@@ -53,7 +53,7 @@ def _multiply(
         while k < last:
             code = (code + (code >> np.uint64(32)) + word(support, j, k) + element(multiplier, k)) * SCRAMBLE
             k += 1
-        slot = np.int64((code + (code >> np.uint64(32)) + low) * SCRAMBLE >> shift)
+        slot = as_int((code + (code >> np.uint64(32)) + low) * SCRAMBLE >> shift)
         while True:
             column = element(table, slot) - 1
             if column < 0:
@@ -106,13 +106,13 @@ def preprocess(
         count, state[COLUMNS] = state[COLUMNS], 0
         _multiply(
             monomials,
-            np.int64(0),
+            as_int(0),
             count,
             multiplier,
             monomials,
             table,
             np.empty(count, np.int32),
-            np.int64(0),
+            as_int(0),
             state,
         )
     work, seen = 0, np.uint64(0)

@@ -39,7 +39,7 @@ class ListedRationals:
             if not all(denominator % prime for denominator in self._denominators):
                 return None
             residues *= np.array([pow(d, -1, prime) for d in self._denominators], np.int64)[self._kinds]
-        return (residues % prime).astype(np.int32)
+        return np.asarray(residues % prime, np.int32)
 
     def values(self, start: int, stop: int) -> list[Any]:
         """Return the entries from `start` to `stop`."""
@@ -117,7 +117,7 @@ class System:
         return int(np.count_nonzero(self.rationals.is_nonzero(0, self.pool.size)))
 
     def expanded(self) -> tuple[Int64s, Int64s, Int64s]:
-        """Return each term's exponents, its polynomial, and its coefficient's place, or -1 for a leading 1."""
+        """Return each term's exponents, its polynomial, and its coefficient's place (-1: a leading 1)."""
         pool, everyone = self.pool, np.arange(len(self))
         _, first, stop, offset = pool.spans[: len(self)].T
         owners, positions = np.repeat(everyone, stop - first), ranges(first, stop - first)

@@ -52,7 +52,7 @@ def _is_one(limbs: Int32s, row: int) -> bool:
     at = limbs.shape[1] - 1
     while at and not limbs[row, at]:
         at -= 1
-    return at == 0 and limbs[row, 0] == 1
+    return bool(at == 0 and limbs[row, 0] == 1)
 
 
 @kernel

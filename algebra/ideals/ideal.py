@@ -280,7 +280,7 @@ class Ideal:
         return constructions.quotient(self, self._operands(other), proof)
 
     def saturation(self, other: object, *, proof: bool = False) -> Ideal:
-        """Return the polynomials that multiply a power of `other`, an ideal or a polynomial, into this one."""
+        """Return the polynomials that multiply a power of an ideal or polynomial into this ideal."""
         return constructions.saturation(self, self._operands(other), proof)
 
     def homogenization(self, name: str | None = None, *, proof: bool = False) -> Ideal:
@@ -311,7 +311,7 @@ class Ideal:
             yield Ideal.of_system(self.ring.with_characteristic(basis.characteristic), basis, False)
 
     def multiplication_matrix(self, f: object, *, proof: bool = False) -> Int64s:
-        """Return the matrix over F_p whose row i is the normal form of `f` times the i-th standard monomial."""
+        """Return the matrix over F_p whose row i is the normal form of `f` times standard monomial i."""
         from algebra.groebner.quotient import Multiplication
 
         ring, member = self.ring, self._member(f)
@@ -326,7 +326,7 @@ class Ideal:
 
     # Solving and exchange
 
-    def solve(self, *, real: bool = False, variables: Any = None, proof: bool = False) -> Any:
+    def solve(self, *, real: bool = False, variables: Any = None, proof: bool = False) -> algebra.Solutions:
         """Return the distinct solutions of a zero-dimensional ideal; see `algebra.solve`."""
         return algebra.solve(self, real=real, variables=variables, proof=proof)
 

@@ -84,7 +84,7 @@ class Presentation:
 
     @property
     def easiest(self) -> Int64s:
-        """The order for questions that any order answers: one in which the equations of a graph are a basis."""
+        """The order for questions that any order answers: one that suits the equations of a graph."""
         return self.graded if self.graded.tobytes() in self._bases else self._natural_order
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 
 from algebra.modular.arrays import Bytes, Int32s, Int64s, Reals
 from algebra.modular.lanes import element, load_word, store_word
-from algebra.runtime.jit import inlined, kernel, subroutine
+from algebra.runtime.jit import as_int, inlined, kernel, subroutine
 
 BASE = 10**8
 TILE = 32
@@ -62,9 +62,9 @@ def write_limbs(text: Bytes, at: int, limbs: Int32s, row: int) -> int:
     top = lowest + limbs.shape[1] - 1
     while top > lowest and element(limbs, top) == 0:
         top -= 1
-    at = _write_short(text, at, np.int64(element(limbs, top)))
+    at = _write_short(text, at, as_int(element(limbs, top)))
     for k in range(top - 1, lowest - 1, -1):
-        store_word(text, at, _digits(np.int64(element(limbs, k))))
+        store_word(text, at, _digits(as_int(element(limbs, k))))
         at += 8
     return at
 

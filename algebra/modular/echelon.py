@@ -44,7 +44,7 @@ class Echelon:
         self._widths: list[int] = []
 
     def absorb(self, lines: Int64s, gains: Int64s) -> None:
-        """Take in a batch and clear it. `gains` marks idle parts by -1, and receives the others' new ranks."""
+        """Take in a batch and clear it. `gains` marks idle parts by -1, and counts the others' new rows."""
         width = lines.shape[1]
         room = width * (int(self.parts[-1]) if len(gains) == 1 else int(self.sizes[gains >= 0].sum()))
         self._values = with_room(self._values, self._used + room, self._used)

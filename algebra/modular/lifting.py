@@ -62,7 +62,7 @@ class Lifting:
 
 def _row(residues: Any, prime: int) -> Int32s:
     if isinstance(residues, np.ndarray) and residues.dtype == np.int32:  # the engine's, in (-p, p)
-        return residues + ((residues >> 31) & np.int32(prime))
+        return np.asarray(residues + ((residues >> 31) & np.int32(prime)))
     return (np.asarray(residues, np.int64) % prime).astype(np.int32)
 
 

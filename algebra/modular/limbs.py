@@ -19,7 +19,7 @@ def to_limbs(numbers: Sequence[Any], length: int) -> Int32s:
     text = "".join(str(fmpz(number)).zfill(8 * length) for number in numbers).encode()
     digits = np.frombuffer(text, np.uint8).reshape(-1, 8) - np.float64(48)
     limbs = np.einsum("ij,j->i", digits, 10.0 ** np.arange(7, -1, -1)).reshape(len(numbers), length)
-    return limbs[:, ::-1].astype(np.int32, order="C")
+    return np.ascontiguousarray(limbs[:, ::-1], np.int32)
 
 
 def from_limbs(limbs: Int32s, negative: Bytes) -> list[Any]:

@@ -31,7 +31,7 @@ def random_primes() -> Iterator[int]:
 
 
 def residue(value: Any, prime: int) -> int:
-    """Return an integer or a fraction modulo `prime`; raise `ZeroDivisionError` if it divides the denominator."""
+    """Return a rational modulo `prime`; raise `ZeroDivisionError` if that divides its denominator."""
     denominator = int(value.denominator % prime)
     if not denominator:
         raise ZeroDivisionError(f"{prime} divides the denominator of {value}")

@@ -145,7 +145,7 @@ class RationalVector:
         return True
 
     def _enough(self, modulus: Modulus, denominator: Any) -> Modulus:
-        """Return fewer primes if the next numerators are much shorter: digits cost the square of their number."""
+        """Return fewer primes if the next numerators are much shorter: their digits cost quadratic time."""
         if len(modulus.primes) < FEW_PRIMES:
             return modulus
         window = self._residues[:, self.known : self.known + WINDOW]
@@ -154,7 +154,7 @@ class RationalVector:
         return modulus.prefix(-(-bits * len(modulus.primes) // modulus.product.bit_length() // 8) * 8)
 
     def modulo(self, prime: int) -> Int32s | None:
-        """Return the entries modulo any prime, or None if it divides a denominator that they are held with."""
+        """Return the entries modulo any prime, or None if it divides the denominator of a run."""
         out = np.empty(self.size, np.int32)
         for index, run in enumerate(self._runs):
             checkpoint()
@@ -167,7 +167,7 @@ class RationalVector:
         return self._runs[index + 1].start if index + 1 < len(self._runs) else self.size
 
     def _denominators(self, modulus: Modulus, effort: float, may_restart: bool) -> Iterator[Any]:
-        """Yield guesses at a denominator of the first unknown entry, or None; the cheapest and widest first."""
+        """Yield guesses at a denominator of the first unknown entry, or None; the cheapest first."""
         product, bits = modulus.product, modulus.product.bit_length()
         window = self._residues[:, self.known : self.known + WINDOW]
         entry, mixture = modulus.combine(window[:, 0]), modulus.combine(window @ _MIXES[: window.shape[1], 0])

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from algebra.modular.arrays import Bytes, Int32s, Int64s
 from algebra.modular.digit_kernels import BASE
-from algebra.runtime.jit import inlined, kernel
+from algebra.runtime.jit import as_int, inlined, kernel
 
 TILE = 128
 CARRY_EVERY = 40  # 40 products below 2^31 * 10^8 fit 63 bits
@@ -25,7 +25,7 @@ def _scale_tile(residues: Int32s, i: int, start: int, size: int, scale: int, pri
         value = np.uint32(residues[np.uint64(i), np.uint64(start + k)])
         quotient = np.uint32((np.uint64(value) * np.uint64(companion)) >> np.uint64(32))
         rest = np.uint32(value * factor - quotient * modulus)
-        out[np.uint64(k)] = min(rest, np.uint32(rest - modulus))  # type: ignore[call-overload]
+        out[np.uint64(k)] = min(rest, np.uint32(rest - modulus))
 
 
 @kernel
@@ -53,13 +53,13 @@ def change_prime(
             fraction[k], total[k] = 0.0, 0
         for i in range(count):
             _scale_tile(residues, i, first, size, scales[i], primes[i], scaled[0])
-            _scale_tile(scaled, np.int64(0), np.int64(0), size, weights[i], prime, product)
+            _scale_tile(scaled, as_int(0), as_int(0), size, weights[i], prime, product)
             reciprocal = 1.0 / primes[i]
             for k in range(size):
                 fraction[k] += scaled[0, k] * reciprocal
                 total[k] += product[k]
         for k in range(size):
-            turns = np.int64(fraction[k] + 0.5)
+            turns = as_int(fraction[k] + 0.5)
             if abs(fraction[k] - turns) > margin:
                 return first + k
             out[first + k] = (total[k] - turns * weights[count]) % prime
@@ -69,7 +69,7 @@ def change_prime(
 @inlined
 def _carry(limbs: Int64s) -> int:
     """Bring every limb into [0, BASE), and return the carry out of the last."""
-    carry = np.int64(0)
+    carry = as_int(0)
     for k in range(len(limbs)):
         value = limbs[k] + carry
         carry = value // BASE
@@ -87,7 +87,7 @@ def numerators(
     limbs: Int32s,
     negative: Bytes,
 ) -> None:
-    """Write |N| and its sign for len(limbs) entries from `start` on. `cofactors` holds each M / p_i, then M."""
+    """Write |N| and its sign for len(limbs) entries from `start` on. `cofactors` is each M / p_i, M."""
     count, length = len(primes), limbs.shape[1]
     scaled, total = np.empty((count, TILE), np.int32), np.empty(length, np.int64)
     for first in range(0, len(limbs), TILE):
@@ -98,13 +98,13 @@ def numerators(
             fraction = 0.0
             for i in range(count):
                 fraction += scaled[i, k] / primes[i]
-            turns = np.int64(fraction + 0.5)
+            turns = as_int(fraction + 0.5)
             for at in range(length):
                 total[at] = -turns * cofactors[count, at]
             for i in range(count):
                 factor = np.uint64(np.uint32(scaled[i, k]))
                 for at in range(length):
-                    total[at] += np.int64(factor * cofactors[i, at])
+                    total[at] += as_int(factor * cofactors[i, at])
                 if i % CARRY_EVERY == CARRY_EVERY - 1:
                     _carry(total)
             # The arithmetic is modulo BASE^length, which exceeds 2 M, so the top limb shows the sign.

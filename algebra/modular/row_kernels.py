@@ -9,7 +9,7 @@ import numpy as np
 
 from algebra.modular.arrays import Int32s, Int64s
 from algebra.modular.lanes import LANES, centre, element, fold, is_zero, load, multiply_add, store, zeros
-from algebra.runtime.jit import inlined, kernel, subroutine
+from algebra.runtime.jit import as_int, inlined, kernel, subroutine
 
 TILE_ROWS = 56  # the factors of one tile stay in the first-level cache at every width
 
@@ -33,7 +33,7 @@ def inverse(value: int, prime: int) -> int:
     """Return the inverse of a non-zero residue, nearest to zero."""
     a, b, s, t = prime, value % prime, 0, 1
     while b > 1:
-        quotient = np.int64(np.uint32(a) // np.uint32(b))
+        quotient = as_int(np.uint32(a) // np.uint32(b))
         a, b, s, t = b, a - quotient * b, t, s - quotient * t  # type: ignore[assignment]
     return nearest(t, prime)
 
@@ -150,7 +150,7 @@ def _eliminate(
 def eliminate(
     lines: Int64s, parts: Int64s, identity: Int32s, values: Int32s, found: Int64s, ranks: Int64s, prime: int
 ) -> None:
-    """Reduce the rows in `lines` by the first `ranks` rows of each part, which are laid out as in `absorb`."""
+    """Reduce the rows in `lines` by the first `ranks` rows of each part, laid out as in `absorb`."""
     offsets, factors = np.empty(TILE_ROWS, np.int64), np.empty((TILE_ROWS, lines.shape[1]), np.int64)
     for part in range(len(ranks)):
         start = parts[part]
@@ -213,10 +213,8 @@ def absorb(
                 continue
             for lane in range(width):
                 entries[lane] = factors[0, lane]
-            add_rows(
-                image, identity, np.int64(0), np.int64(1), entries, offsets, transform, width, radix, depth
-            )
-            take_line(image, np.int64(0), 1, factors, 0, prime)
+            add_rows(image, identity, as_int(0), as_int(1), entries, offsets, transform, width, radix, depth)
+            take_line(image, as_int(0), 1, factors, 0, prime)
             lane = 0 if last - first < width else width
             while lane < width and (is_pivot[lane] or factors[0, lane] == 0):
                 lane += 1
@@ -288,13 +286,13 @@ def multiply(lines: Int64s, identity: Int32s, left: Int32s, right: Int64s, prime
     """Overwrite zero `lines` with left.T @ right, centred. `right` is as wide as `lines`, and is cleared."""
     radix, depth = nearest(2**32, prime), safe_depth(prime)
     offsets, factors = np.empty(TILE_ROWS, np.int64), np.empty((TILE_ROWS, lines.shape[1]), np.int64)
-    count = np.int64(0)
+    count = as_int(0)
     for row in range(len(left)):
         offsets[count] = row * left.shape[1]
         count += take_line(right, row, 1, factors, count, prime)
         if count == TILE_ROWS or row == len(left) - 1:
             flat = left.reshape(left.size)
-            add_rows(lines, identity, np.int64(0), len(lines), flat, offsets, factors, count, radix, depth)
-            count = np.int64(0)
+            add_rows(lines, identity, as_int(0), len(lines), flat, offsets, factors, count, radix, depth)
+            count = as_int(0)
     for at in range(0, lines.size, LANES):
         store(lines, at, centre(load(lines, at), prime))

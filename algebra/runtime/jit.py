@@ -15,11 +15,15 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 from algebra.runtime.progress import is_watched
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+# In a kernel, makes a constant or a narrow integer an int64, so that callees are compiled only once.
+as_int = cast(Callable[[Any], int], np.int64)
 
 # Without numba's reference counting (_nrt), passing an array to a helper costs nothing.
 _HELPER_OPTIONS = {
@@ -52,7 +56,7 @@ def subroutine(function: F) -> F:
 
 @cache
 def _fingerprint(function: Callable[..., Any]) -> int:
-    """Return a checksum of what a kernel is compiled from: its file, the constants it reads, and its callees."""
+    """Return a checksum of a kernel's file, the constants that it reads, and its callees."""
     parts: list[object] = [_checksum(function.__code__.co_filename)]
     for name in function.__code__.co_names:
         value = function.__globals__.get(name)
