@@ -14,7 +14,7 @@ class Pairs:
 
     def __init__(self, pool: Pool, weights: Int64s) -> None:
         self._pool = pool
-        self._weights = weights
+        self._weights = np.array(weights)  # writable, or the kernel would be compiled a second time
         self._counts = np.zeros(2, np.int64)
         self._active = np.empty(64, np.int64)
         self._preference = np.empty(64, np.int64)

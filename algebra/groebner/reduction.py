@@ -124,7 +124,7 @@ class _Search:
     Most rows reduce to zero. So each part goes through three phases, moving on when passes waste lanes: its
     lowest rows one by one, which need few reducers; random combinations of a few of the others; and random
     combinations of them all (Monagan and Pearce, "A compact parallel implementation of F4", PASCO 2015).
-    While the span is incomplete, the chance that z of the last kind in all add nothing to it is below 4 / p^z.
+    While the span is incomplete, the chance that z of the last kind add nothing to it is below 4 / p^z.
     """
 
     def __init__(self, matrix: Matrix, values: Int32s, echelon: Echelon, proof: bool, guess: Guess) -> None:

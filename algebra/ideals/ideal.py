@@ -45,6 +45,7 @@ class Ideal:
 
     ring: PolynomialRing
     gens: Polynomials
+    _series: dict[bool, HilbertSeries]  # by whether it is proved
 
     def __init__(self, ring: PolynomialRing, gens: Iterable[object] = ()) -> None:
         if not isinstance(ring, PolynomialRing):
@@ -68,6 +69,13 @@ class Ideal:
         )
         ascending = [members[k].monic() for k in decreasing(ring.order, leads)[::-1]]
         ideal._engine.remember(ideal._engine.system(ascending, ring.order_matrix, monic=True), False)
+        return ideal
+
+    @staticmethod
+    def from_series(ring: PolynomialRing, gens: Iterable[object], series: HilbertSeries, proved: bool) -> Ideal:
+        """Return an ideal whose Hilbert series is known, so that its dimension and degree need no basis."""
+        ideal = Ideal(ring, gens)
+        ideal._series.update({False: series, proved: series})
         return ideal
 
     @staticmethod
@@ -200,16 +208,15 @@ class Ideal:
 
     def hilbert_series(self, *, proof: bool = False) -> HilbertSeries:
         """Return the Hilbert series of the quotient, graded by degree if the ideal is not homogeneous."""
-        known: dict[bool, HilbertSeries] = vars(self)["_series"]
-        if proof not in known:
-            known[proof] = hilbert_series(self._engine.leads(self._engine.graded, proof))
-        return known[proof]
+        if proof not in self._series:
+            self._series[proof] = hilbert_series(self._engine.leads(self._engine.graded, proof))
+        return self._series[proof]
 
     def dimension(self, *, proof: bool = False) -> int:
         """Return the Krull dimension of the quotient ring, which is -1 for the unit ideal."""
         from algebra.groebner.quotient import is_finite
 
-        if proof in vars(self)["_series"]:
+        if proof in self._series:
             return self.hilbert_series(proof=proof).dimension
         leads = self._engine.leads(self._engine.easiest, proof)
         if is_finite(leads):

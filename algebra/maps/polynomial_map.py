@@ -166,7 +166,7 @@ class PolynomialMap:
         if route.series is not None:
             # Cutting a Cohen-Macaulay ring keeps the numerator, so the degree needs no Gröbner basis.
             series = HilbertSeries(route.series.terms, len(self.target.names))
-            vars(kernel)["_series"].update({False: series, proof: series})
+            kernel = Ideal.from_series(self.target, kernel.gens, series, proved=proof)
         return self._found.setdefault(proof, (forms, kernel))
 
     def _by_elimination(self, proof: bool) -> list[Polynomial]:

@@ -74,7 +74,7 @@ def _carry(limbs: Int64s) -> int:
         value = limbs[k] + carry
         carry = value // BASE
         limbs[k] = value - carry * BASE
-    return carry  # type: ignore[return-value]
+    return carry
 
 
 @kernel

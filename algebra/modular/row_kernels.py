@@ -34,7 +34,7 @@ def inverse(value: int, prime: int) -> int:
     a, b, s, t = prime, value % prime, 0, 1
     while b > 1:
         quotient = as_int(np.uint32(a) // np.uint32(b))
-        a, b, s, t = b, a - quotient * b, t, s - quotient * t  # type: ignore[assignment]
+        a, b, s, t = b, a - quotient * b, t, s - quotient * t
     return nearest(t, prime)
 
 
