@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import combinations_with_replacement, product
 
 from algebra import Block, Polynomial, PolynomialRing, minors
@@ -70,6 +71,13 @@ def reimer(n: int) -> System:
     return System([2 * sum((-1) ** i * v**k for i, v in enumerate(x)) - 1 for k in range(2, n + 2)])
 
 
+def chandra(n: int) -> System:
+    """Chandrasekhar's H-equation at n points, with c = 0.51234: 2^(n-1) solutions."""
+    x, c = _variables(n), Fraction(51234, 10**5)
+    sums = [1 + sum(Fraction(i, i + j) * x[j - 1] for j in range(1, n)) for i in range(1, n + 1)]
+    return System([2 * n * v - c * v * total - 2 * n for v, total in zip(x, sums, strict=True)])
+
+
 def dense(n: int, degree: int) -> System:
     """n random dense equations of one degree in n variables."""
     x, rng = _variables(n), random.Random(n)
@@ -126,6 +134,7 @@ def projection(n: int) -> System:
 FAMILIES: dict[str, Callable[..., System]] = {
     family.__name__: family
     for family in (
+        chandra,
         cyclic,
         katsura,
         eco,

@@ -80,7 +80,7 @@ def mix_rows(
                     state += np.uint64(0x9E3779B97F4A7C15)
                     uniform = as_int(_scramble(state) >> np.uint64(11)) * 2.0**-53
                     factors[count, lane] = as_int(uniform * prime) - prime // 2
-                    if tasks[task, HEAD] >= 0:  # far too few of these sums to overflow a folded value
+                    if tasks[task, HEAD] >= 0:  # `safe_depth` leaves room for 2^25 of these sums
                         lines[tasks[task, HEAD], lane] += factors[count, lane]
                 offsets[count], begin = tasks[task, SHIFT], min(begin, tasks[task, BEGIN])
                 count += 1

@@ -72,7 +72,9 @@ class Ideal:
         return ideal
 
     @staticmethod
-    def from_series(ring: PolynomialRing, gens: Iterable[object], series: HilbertSeries, proved: bool) -> Ideal:
+    def from_series(
+        ring: PolynomialRing, gens: Iterable[object], series: HilbertSeries, proved: bool
+    ) -> Ideal:
         """Return an ideal whose Hilbert series is known, so that its dimension and degree need no basis."""
         ideal = Ideal(ring, gens)
         ideal._series.update({False: series, proved: series})

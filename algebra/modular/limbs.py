@@ -12,6 +12,7 @@ from algebra.modular.arrays import Bytes, Int32s, Int64s
 from algebra.runtime import checkpoint
 
 SHORT = 2**23  # the largest divisor for which `cancel_primes` is exact
+FACTORED_BITS = 200
 
 
 def to_limbs(numbers: Sequence[Any], length: int) -> Int32s:
@@ -38,6 +39,17 @@ def _small_primes() -> Any:
     return fmpz.primorial_ui(2**13)
 
 
+@lru_cache(maxsize=64)
+def _medium_and_long_factors(rough: Any) -> tuple[list[int], list[Any]]:
+    """Split a number with no small prime. Neighbouring denominators mostly share it, and so its list."""
+    found = rough.factor_smooth(SHORT.bit_length()) if rough.bit_length() < FACTORED_BITS else []
+    medium = [
+        int(factor) for factor, power in found for _ in range(power) if factor < SHORT and factor.is_prime()
+    ]
+    rest = rough // math.prod(medium)
+    return sorted(medium), [rest] * (rest > 1)
+
+
 class _Denominator:
     """A denominator as short prime powers, which a kernel cancels, and long factors, split when need be."""
 
@@ -49,11 +61,8 @@ class _Denominator:
             while not rest % prime:
                 rest //= prime
                 primes.append(int(prime))
-        if rest < SHORT**2:
-            primes += [int(prime) for prime, power in rest.factor() for _ in range(power) if prime < SHORT]
-        self.primes: Int64s = np.array(primes, np.int64)
-        rest = value // math.prod(primes)
-        self.long_factors = (rest,) if rest > 1 else ()
+        medium, self.long_factors = _medium_and_long_factors(rest)
+        self.primes: Int64s = np.array(primes + medium, np.int64)
 
     def cancel_long_factors(self, numerators: Int32s, denominators: Int32s) -> None:
         """Divide each row of both by what its numerator shares with the long factors.
@@ -79,7 +88,7 @@ class _Denominator:
                 if not rest and numbers[row]:
                     numbers[row] //= factor
                     shared[row] = shared.get(row, 1) * factor
-        self.long_factors = tuple(settled[::-1])
+        self.long_factors[:] = settled[::-1]
         if shared:
             rows, kinds = list(shared), {common: k for k, common in enumerate(set(shared.values()))}
             numerators[rows] = to_limbs([numbers[row] for row in rows], numerators.shape[1])

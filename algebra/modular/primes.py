@@ -7,7 +7,7 @@ from typing import Any
 from flint import fmpz
 
 # Thirteen million primes, so that no input of a practical size is unlucky for more than a sliver of them.
-# Below 2^30, 28 products can be summed before a reduction.
+# Below 2^30, 27 products can be summed before a reduction.
 SMALLEST, LARGEST = 2**30 - 2**28, 2**30
 
 _entropy = random.SystemRandom()  # unaffected by the user's seeds, and by fork

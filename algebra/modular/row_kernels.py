@@ -11,7 +11,7 @@ from algebra.modular.arrays import Int32s, Int64s
 from algebra.modular.lanes import LANES, centre, element, fold, is_zero, load, multiply_add, store, zeros
 from algebra.runtime.jit import as_int, inlined, kernel, subroutine
 
-TILE_ROWS = 56  # the factors of one tile stay in the first-level cache at every width
+TILE_ROWS = 54  # the factors of one tile stay in the first-level cache at every width
 
 
 @inlined
@@ -25,7 +25,7 @@ def nearest(value: int, prime: int) -> int:
 def safe_depth(prime: int) -> int:
     """Return how many products of centred residues can be added to a folded value without overflow."""
     half = prime // 2 + (prime >> 18) + 1
-    return min((2**63 - 1 - 2**32 - (prime << 30)) // (half * half), TILE_ROWS)
+    return min((2**63 - 1 - 2**56 - (prime << 30)) // (half * half), TILE_ROWS)  # 2^56 spare for plain sums
 
 
 @subroutine

@@ -4,6 +4,7 @@ Compiled kernels take their decorator from `algebra.runtime.jit`, which is not i
 importing numba is slow.
 """
 
+from algebra.runtime.blas import one_blas_thread
 from algebra.runtime.budget import (
     attempt,
     checkpoint,
@@ -19,6 +20,7 @@ __all__ = [
     "attempt",
     "checkpoint",
     "limits",
+    "one_blas_thread",
     "parallel_map",
     "progress",
     "require_memory",

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from algebra.runtime import checkpoint, parallel_map, progress
+from algebra.runtime import checkpoint, one_blas_thread, parallel_map, progress
 from models.bounds.equations import MAX_FACTORED_ROWS, Equations, has_integer_solution, row_basis
 from models.bounds.margins import LOWER, UPPER, Int64s
 from models.bounds.relaxation import Box, Relaxation, Relaxed, implied_box
@@ -184,6 +184,7 @@ def extremes(equations: Equations, table: Int64s, box: Box, cells: Int64s) -> Ex
     return record
 
 
+@one_blas_thread()
 def _settle(task: tuple[Equations, Int64s, Int64s, int, Int64s]) -> list[Int64s]:
     equations, reached, outer, side, cells = task
     solver, tables = Solver(equations, consistent=True), []

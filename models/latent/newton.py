@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from algebra import InputError
+from algebra.runtime import one_blas_thread
 from models.latent.derivatives import Chart, derivatives
 from models.latent.problem import Floats, Problem, Run
 
@@ -14,6 +15,7 @@ BOUNDARY = 1e-7  # an estimate below this is taken to be zero
 SINGULAR = 1e-7  # the least eigenvalue of an information matrix with unit diagonal that counts as positive
 
 
+@one_blas_thread()
 def newton(problem: Problem, start: Floats, pinned: Floats, tolerance: float, max_steps: int) -> Run:
     """Maximize by Newton's method in the logarithms of the parameters, the log-linear form of the model.
 
