@@ -28,6 +28,9 @@ MODULAR = (
     "projection-9"
 )
 RATIONAL = "cyclic-7 cyclic-8 katsura-10 eco-11 noon-8 reimer-7 quadrics-7 implicit-2x3 projection-6"
+# Chosen after the engine was tuned, by the peers' times alone.
+HELD_OUT_MODULAR = "chandra-12 dense-7x3 likelihood-3x6 minrank-7x4 implicit-2x5"
+HELD_OUT_RATIONAL = "chandra-10 dense-5x3 likelihood-3x5 minrank-5x2 implicit-3x2"
 
 built = cache(system)
 
@@ -118,7 +121,12 @@ def cases(names: Iterable[str], characteristic: int, label: str = "") -> Iterato
             )
 
 
-CASES = [*cases(MODULAR.split(), PRIME), *cases(RATIONAL.split(), 0)]
+CASES = [
+    *cases(MODULAR.split(), PRIME),
+    *cases(RATIONAL.split(), 0),
+    *cases(HELD_OUT_MODULAR.split(), PRIME, "held out"),
+    *cases(HELD_OUT_RATIONAL.split(), 0, "held out"),
+]
 
 
 def main() -> int:
