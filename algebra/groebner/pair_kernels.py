@@ -34,6 +34,11 @@ def _same_lcm(leads: Words, old: int, new: int, lcms: Words, pair: int, masks: W
     return True
 
 
+@inlined
+def _quotient_divides(quotients: Words, flags: Words, i: int, j: int, guard: np.uint64) -> bool:
+    return not element(flags, i) & ~element(flags, j) and divides(quotients, i, quotients, j, guard)
+
+
 @subroutine
 def _minimal_quotients(
     leads: Words,
@@ -43,6 +48,7 @@ def _minimal_quotients(
     masks: Words,
     bits: int,
     quotients: Words,
+    flags: Words,
     kept: Int64s,
 ) -> int:
     """List in `kept` the places in `active` whose quotients lcm / lead[new] are minimal; return how many."""
@@ -68,8 +74,8 @@ def _minimal_quotients(
             only |= word(quotients, i, k)
         if shared and (nonzero > 1 or not only & ones or only & (only - np.uint64(1))):
             continue
-        j = 0
-        while j < size and not divides(quotients, element(kept, j), quotients, i, guard):
+        flags[i], j = signature(quotients, i, masks, bits), 0
+        while j < size and not _quotient_divides(quotients, flags, element(kept, j), i, guard):
             j += 1
         if j < size:
             if j:  # a quotient that prunes moves forward
@@ -77,7 +83,7 @@ def _minimal_quotients(
             continue
         stay = 0
         for j in range(size):
-            if not divides(quotients, i, quotients, element(kept, j), guard):
+            if not _quotient_divides(quotients, flags, i, element(kept, j), guard):
                 kept[stay] = kept[j]
                 stay += 1
         kept[stay] = i
@@ -110,12 +116,12 @@ def add_to_basis(
     """
     guard, words, per_word = masks[GUARD, 0], leads.shape[1], 64 // bits
     quotients, kept = np.empty((len(active) + 1, words), np.uint64), np.empty(len(active) + 1, np.int64)
-    work = 0
+    quotient_flags, work = np.empty(len(active), np.uint64), 0
     while done < len(newcomers) and counts[PAIRS] + counts[ACTIVE] <= len(pairs) and work < WORK:
         new, size, used = newcomers[done], counts[ACTIVE], counts[PAIRS]
         done += 1
         flags = signature(leads, new, masks, bits)
-        minimal = _minimal_quotients(leads, new, active, size, masks, bits, quotients, kept)
+        minimal = _minimal_quotients(leads, new, active, size, masks, bits, quotients, quotient_flags, kept)
         work += used + size * (words + minimal // 4)
         redundant = minimal == 1 and divides(leads, active[kept[0]], leads, new, guard)
         pair = used if redundant else 0

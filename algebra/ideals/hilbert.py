@@ -39,9 +39,12 @@ class HilbertSeries:
     @cached_property
     def _vanishing(self) -> tuple[int, int]:
         """The order to which the full numerator vanishes at t = 1, and the value that is left."""
+        derivative = list(self.terms)
         for order in range(self.variables + 1):
-            if value := sum(coefficient * math.comb(power, order) for power, coefficient in self.terms):
-                return order, abs(value)
+            checkpoint()
+            if value := sum(coefficient for _, coefficient in derivative):
+                return order, abs(value) // math.factorial(order)
+            derivative = [(power - 1, coefficient * power) for power, coefficient in derivative if power]
         return self.variables + 1, 0
 
     @property

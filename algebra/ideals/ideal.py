@@ -273,7 +273,7 @@ class Ideal:
         >>> PolynomialRing("t x y").ideal(["x - t^2", "y - t^3"]).eliminate(["t"]).gens
         [x^3 - y^2]
         """
-        if isinstance(variables, str | Polynomial):
+        if isinstance(variables, str) or not isinstance(variables, Iterable):
             variables = str(variables).replace(",", " ").split()
         dropped = {self.ring.index(variable) for variable in variables}
         kept = [k for k in range(len(self.ring.names)) if k not in dropped]

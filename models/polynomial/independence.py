@@ -1,8 +1,11 @@
 """Complete independence, whose variety is the Segre variety."""
 
+from __future__ import annotations
+
 import itertools
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +15,9 @@ from models.polynomial.model import Int64s, PolynomialModel
 from models.polynomial.names import cell_names, checked_shape, indexed, item_letter
 from models.polynomial.rewriting import level_swaps, monomial_sum, positions, renaming
 from models.tables import Table
+
+if TYPE_CHECKING:
+    from models.loglinear import ExtendedFit
 
 
 class IndependenceModel(PolynomialModel):
@@ -31,6 +37,18 @@ class IndependenceModel(PolynomialModel):
             tuple(indexed(item_letter(axis), [level], max(self.shape)) for level in range(levels))
             for axis, levels in enumerate(self.shape)
         )
+
+    def fit(self, table: object) -> ExtendedFit:
+        """Return the exact maximum likelihood estimate, which is the product of the one-way margins.
+
+        Examples
+        --------
+        >>> IndependenceModel((2, 3)).fit([[1, 2, 3], [4, 5, 6]]).df
+        2
+        """
+        from models.loglinear import LogLinearModel  # which is built on this package
+
+        return LogLinearModel(self.shape, [(axis,) for axis in range(len(self.shape))]).fit(table)
 
     @cached_property
     def cells(self) -> tuple[str, ...]:
