@@ -43,7 +43,8 @@ def our_basis(name: str, characteristic: int, threads: int) -> Timed:
 
 
 def peer_input(name: str, characteristic: int) -> str:
-    ring, equations = built(name).over(0)
+    """Return the system as text. msolve misreads long coefficients over F_p, so they are reduced first."""
+    ring, equations = built(name).over(characteristic)
     return peers.msolve_input(ring.names, characteristic, equations)
 
 

@@ -38,7 +38,7 @@ def report(cases: Iterable[Case]) -> bool:
         sound = sound and ours.finished and all(peer.outcome != "DISAGREES" for peer in peers)
         for index, peer in enumerate(peers or [None]):
             print(_row(case, ours, peer, first=index == 0), flush=True)
-        times = [peer.seconds for peer in peers if peer.finished]
+        times = [peer.seconds for peer in peers if peer.outcome == "ok"]
         if case.group and ours.finished and times:
             speedups[case.group].append(min(times) / ours.seconds)
     if speedups:
