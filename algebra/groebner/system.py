@@ -11,7 +11,7 @@ from flint import fmpz
 
 from algebra.groebner.packing import FieldOverflow, Packing, packing_for
 from algebra.groebner.pool import Pool
-from algebra.modular.arrays import Int32s, Int64s, ranges
+from algebra.modular.arrays import Int32s, Int64s, integer_array, ranges
 from algebra.modular.matrices import centred
 from algebra.modular.reconstruction import RationalVector
 from algebra.polynomials.terms import Terms
@@ -25,7 +25,7 @@ class ListedRationals:
 
     def __init__(self, numbers: list[Any]) -> None:
         self._numbers = numbers
-        self._numerators = _integer_array([int(number.p) for number in numbers])
+        self._numerators = integer_array([int(number.p) for number in numbers])
         distinct: dict[int, int] = {}
         self._kinds = np.array(
             [distinct.setdefault(int(number.q), len(distinct)) for number in numbers], np.int64
@@ -54,13 +54,6 @@ class ListedRationals:
     def is_nonzero(self, start: int, stop: int) -> Any:
         """Return which entries from `start` to `stop` are not zero."""
         return self._numerators[start:stop] != 0
-
-
-def _integer_array(numbers: list[int]) -> Any:
-    try:
-        return np.array(numbers, np.int64)
-    except OverflowError:
-        return np.array(numbers, object)
 
 
 class System:

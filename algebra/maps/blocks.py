@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from algebra.maps.evaluation import CHUNK, Int64s
+from algebra.maps.evaluation import CHUNK
 from algebra.maps.multidegrees import random_hash
 from algebra.modular import nullspace, rref
+from algebra.modular.arrays import Int64s
 from algebra.runtime import checkpoint
 
 SPARE_POINTS = 2  # a null space that is too large needs this many more coincidences

@@ -25,10 +25,11 @@ from algebra.errors import LimitExceeded
 from algebra.ideals import HilbertSeries, Ideal
 from algebra.maps.cone import Cone
 from algebra.maps.equations import Equation
-from algebra.maps.evaluation import Int64s, residues
+from algebra.maps.evaluation import residues
 from algebra.maps.galois_orbits import orbit_sizes
 from algebra.maps.multidegrees import Multidegrees
 from algebra.modular import rank
+from algebra.modular.arrays import Int64s
 from algebra.polynomials import Polynomial, PolynomialRing
 from algebra.polynomials.terms import Terms
 from algebra.runtime import checkpoint, require_memory, thread_count, thread_map

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from algebra.maps.evaluation import Int64s, Integers, TermTable
+from algebra.maps.evaluation import TermTable
 from algebra.maps.grading import closed_under, evident_grading, finest_grading
 from algebra.modular import random_primes, rank
+from algebra.modular.arrays import Int64s, Integers
 from algebra.polynomials import Polynomial, PolynomialRing
 
 MAX_TANGENT_SEARCH = 1024  # coordinates; the search for hidden gradings is cubic in their number

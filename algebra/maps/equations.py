@@ -11,8 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from flint import fmpq
 
-from algebra.maps.evaluation import Int64s, Integers, integer_array, whole_coefficients
+from algebra.maps.evaluation import whole_coefficients
 from algebra.maps.symmetry import orbit
+from algebra.modular.arrays import Int64s, Integers, integer_array
 from algebra.polynomials import Polynomial, PolynomialRing
 from algebra.polynomials.terms import Terms
 from algebra.runtime import checkpoint, require_memory

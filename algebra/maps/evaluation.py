@@ -2,23 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from algebra.modular.arrays import Int64s, Integers, integer_array
 from algebra.polynomials import Polynomial
 from algebra.runtime import checkpoint, require_memory
 
-Int64s = NDArray[np.int64]
-Integers = NDArray[Any]  # int64 if they fit, and Python ints otherwise
-
 CHUNK = 2**21  # entries of a temporary array
-
-
-def integer_array(values: Sequence[int]) -> Integers:
-    """Return whole numbers of any size as an array."""
-    return np.array(values, np.int64 if max(map(abs, values), default=0) < 2**62 else object)
 
 
 def residues(values: Integers, prime: int) -> Int64s:

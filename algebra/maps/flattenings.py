@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from algebra.maps.cone import Cone
-from algebra.maps.evaluation import Int64s
 from algebra.modular import matmul, nullspace, random_primes, rank, rref
+from algebra.modular.arrays import Int64s
 from algebra.polynomials import Polynomial, PolynomialRing, determinant, minors
 from algebra.runtime import checkpoint, require_memory
 

@@ -9,8 +9,8 @@ from collections.abc import Callable
 import numpy as np
 from flint import fmpz_mod_poly_ctx, nmod_poly
 
-from algebra.maps.evaluation import Int64s
 from algebra.modular import matmul
+from algebra.modular.arrays import Int64s
 from algebra.runtime import checkpoint
 
 KRYLOV_WORK = 2**27  # products between checkpoints

@@ -11,8 +11,8 @@ import numpy as np
 from flint import fmpz_mat
 
 from algebra.errors import LimitExceeded
-from algebra.maps.evaluation import Int64s, Integers
 from algebra.modular import lift, nullspace, random_primes, rref
+from algebra.modular.arrays import Int64s, Integers
 from algebra.polynomials import Polynomial
 from algebra.runtime import checkpoint, require_memory
 

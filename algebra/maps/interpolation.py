@@ -18,11 +18,12 @@ from algebra.errors import LimitExceeded, Undecided
 from algebra.maps.blocks import SPARE_POINTS, Block, commuting_stabilizer
 from algebra.maps.cone import Cone
 from algebra.maps.equations import Equation, spread
-from algebra.maps.evaluation import Int64s, Integers, integer_array, residues
+from algebra.maps.evaluation import residues
 from algebra.maps.grading import variable_degrees
 from algebra.maps.multidegrees import MAX_LINKS, Multidegrees
 from algebra.maps.symmetry import involutions
 from algebra.modular import lift, rref
+from algebra.modular.arrays import Int64s, Integers, integer_array
 from algebra.runtime import checkpoint, parallel_map, progress, require_memory, thread_count
 
 MAX_BLOCK = 50_000

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algebra.errors import LimitExceeded
-from algebra.maps.evaluation import Int64s
 from algebra.maps.symmetry import least_in_orbit
+from algebra.modular.arrays import Int64s
 from algebra.runtime import checkpoint, require_memory
 
 MAX_LINKS = 10**7  # each array operation on this many takes under a second

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from algebra.maps.evaluation import Int64s
+from algebra.modular.arrays import Int64s
 from algebra.runtime.jit import kernel
 
 UInt32s = NDArray[np.uint32]

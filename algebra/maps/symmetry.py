@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from algebra.errors import InputError
-from algebra.maps.evaluation import Int64s
+from algebra.modular.arrays import Int64s
 from algebra.polynomials import Polynomial, PolynomialRing
 from algebra.runtime import checkpoint
 

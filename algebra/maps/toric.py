@@ -7,9 +7,9 @@ from flint import fmpz_mat
 
 from algebra.maps.cone import Cone
 from algebra.maps.equations import Equation
-from algebra.maps.evaluation import Int64s
 from algebra.maps.symmetry import least_in_orbit
 from algebra.modular import random_primes
+from algebra.modular.arrays import Int64s
 from algebra.polynomials import PolynomialRing
 from algebra.runtime import checkpoint
 

@@ -1,5 +1,6 @@
 """Array types and buffers shared by the kernels and their drivers."""
 
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,8 +13,14 @@ Int32s = NDArray[np.int32]
 Int64s = NDArray[np.int64]
 Reals = NDArray[np.float64]
 Words = NDArray[np.uint64]
+Integers = NDArray[Any]  # int64 if they fit, and Python ints otherwise
 
 A = TypeVar("A", bound=NDArray[Any])
+
+
+def integer_array(values: Sequence[int]) -> Integers:
+    """Return whole numbers of any size as an array."""
+    return np.array(values, np.int64 if max(map(abs, values), default=0) < 2**62 else object)
 
 
 def with_room(array: A, rows: int, used: int | None = None) -> A:

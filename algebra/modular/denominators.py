@@ -9,7 +9,7 @@ from algebra.runtime import checkpoint
 
 MARGIN_BITS = 16  # a numerator is believed when it is this much shorter than the modulus
 LATTICE_ENTRIES = 10
-LATTICE_BITS = range(150, 20_000)  # smaller moduli have no primes to save; on larger ones LLL takes seconds
+LATTICE_BITS = 150  # smaller moduli have few primes to save
 
 
 def euclid_denominator(entry: Any, modulus: Any, max_steps: int | None = None) -> Any:

@@ -179,7 +179,7 @@ class RationalVector:
         if not may_restart:
             return
         count = min(affordable_entries(bits, effort), window.shape[1])
-        if bits >= LATTICE_BITS.start or count > 2:
+        if bits >= LATTICE_BITS or count > 2:
             mixtures = [modulus.combine(mixed) for mixed in (window @ _MIXES[: window.shape[1], :count]).T]
             for known in dict.fromkeys([last, fmpz(1)]):
                 yield lattice_denominator(mixtures, product, known)

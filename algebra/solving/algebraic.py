@@ -14,8 +14,9 @@ from flint import acb, arb, fmpq, fmpq_mat, fmpq_poly, fmpz_poly
 
 from algebra.errors import InputError, LimitExceeded
 from algebra.polynomials import Polynomial, PolynomialRing
+from algebra.polynomials.coercion import to_fmpq, to_number
 from algebra.runtime import checkpoint
-from algebra.solving.fields import FieldElement, primitive, to_number
+from algebra.solving.fields import FieldElement, primitive
 from algebra.solving.roots import Roots, precisions, working_precision
 
 MAX_COMBINED_DEGREE = 400  # of a sum or product of numbers from different fields
@@ -197,7 +198,7 @@ class AlgebraicNumber:
 
     def _combine(self, other: Any, operation: Callable[[Any, Any], Any]) -> Any:
         if isinstance(other, numbers.Rational):
-            constant = FieldElement(self._element.roots, fmpq_poly([_to_fmpq(other)]))
+            constant = FieldElement(self._element.roots, fmpq_poly([to_fmpq(other)]))
             return value_at(operation(self._element, constant), self._index)
         if not isinstance(other, AlgebraicNumber):
             return NotImplemented
@@ -261,7 +262,7 @@ def enclose(value: Number, bits: int = 53) -> acb:
     if isinstance(value, AlgebraicNumber):
         return value.enclosure(bits)
     with working_precision(bits + 4):
-        return acb(arb(_to_fmpq(value)))
+        return acb(arb(to_fmpq(value)))
 
 
 def common_field(values: Iterable[Number], name: str = "x") -> tuple[Polynomial, list[Polynomial]]:
@@ -301,10 +302,6 @@ def common_field(values: Iterable[Number], name: str = "x") -> tuple[Polynomial,
         else ring(x)
         for x in given
     ]
-
-
-def _to_fmpq(value: Any) -> fmpq:
-    return fmpq(int(value.numerator), int(value.denominator))
 
 
 def _bits(digits: int) -> int:

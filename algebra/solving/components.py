@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 from flint import fmpq, fmpq_poly, fmpz_poly, nmod_poly
 
+from algebra.polynomials.coercion import to_number
 from algebra.runtime import checkpoint
 from algebra.solving.fields import (
     ONE,
@@ -19,7 +20,6 @@ from algebra.solving.fields import (
     is_multiple,
     primitive,
     shorten,
-    to_number,
 )
 from algebra.solving.roots import Roots
 from algebra.solving.systems import Equation, Evaluator, homogenized, total_degree

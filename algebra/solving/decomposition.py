@@ -10,9 +10,9 @@ from algebra.errors import Undecided
 from algebra.ideals import Ideal
 from algebra.modular import lift, residue, rref
 from algebra.polynomials import Polynomial, PolynomialRing
+from algebra.polynomials.coercion import to_number
 from algebra.runtime import checkpoint, require_memory
 from algebra.solving.components import Point, Variety
-from algebra.solving.fields import to_number
 from algebra.solving.finite import finite_components
 from algebra.solving.quotient import Int64s, Quotient, coefficient_rows
 from algebra.solving.solver import whole_variety

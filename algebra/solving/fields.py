@@ -10,9 +10,10 @@ import copyreg
 from fractions import Fraction
 from functools import cached_property
 
-from flint import acb, acb_poly, fmpq, fmpq_poly, fmpz_poly, nmod_poly
+from flint import acb, acb_poly, fmpq_poly, fmpz_poly, nmod_poly
 
 from algebra.modular import random_primes
+from algebra.polynomials.coercion import to_number
 from algebra.runtime import checkpoint
 from algebra.solving.roots import Roots, precisions, working_precision
 
@@ -22,11 +23,6 @@ ONE = fmpq_poly([1])
 # Solutions hold these, and FLINT does not pickle them.
 copyreg.pickle(fmpz_poly, lambda f: (fmpz_poly, (f.coeffs(),)))
 copyreg.pickle(fmpq_poly, lambda f: (fmpq_poly, (f.numer(), f.denom())))
-
-
-def to_number(value: fmpq) -> int | Fraction:
-    """Return a FLINT rational as an int or a Fraction."""
-    return int(value.p) if value.q == 1 else Fraction(int(value.p), int(value.q))
 
 
 def primitive(polynomial: fmpq_poly) -> fmpz_poly:

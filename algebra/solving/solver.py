@@ -7,9 +7,10 @@ from flint import fmpq, fmpq_mat, fmpz_poly
 from algebra.errors import InputError, Undecided
 from algebra.ideals import Ideal
 from algebra.polynomials import Polynomial, PolynomialRing
+from algebra.polynomials.coercion import to_number
 from algebra.runtime import checkpoint
 from algebra.solving.components import Variety
-from algebra.solving.fields import primitive, to_number
+from algebra.solving.fields import primitive
 from algebra.solving.finite import finite_components
 from algebra.solving.lifting import separate, variety
 from algebra.solving.quotient import Quotient, finite_degree

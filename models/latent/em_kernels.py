@@ -12,7 +12,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from algebra.runtime.jit import kernel
+from algebra.runtime.jit import inlined, kernel
 
 Floats = NDArray[np.float64]
 Int64s = NDArray[np.int64]
@@ -22,6 +22,18 @@ FLOOR = 1e-30  # a parameter on its way to zero stops here, so that it can recov
 GROWTH = 1e-5  # a parameter that still grows by this proportion in a step has not converged, however small
 RESTART = 1e-7  # where such a parameter is put, since it would take thousands of steps to get there
 ROUNDING = 1e-14
+
+
+@inlined
+def _free_mass(values: Floats, pinned: Floats, start: int, stop: int) -> tuple[float, float]:
+    """Return what the pins of one simplex leave of 1, and the sum of its free values."""
+    room, total = 1.0, 0.0
+    for k in range(start, stop):
+        if pinned[k] < 0:
+            total += values[k]
+        else:
+            room -= pinned[k]
+    return room, total
 
 
 @kernel
@@ -76,12 +88,7 @@ def em_step(
             for h in range(classes):
                 result[np.uint64(members[m, h])] += scratch[expected + f, h]
     for s in range(bounds.size - 1):
-        room, total = 1.0, 0.0
-        for k in range(bounds[s], bounds[s + 1]):
-            if pinned[k] < 0:
-                total += result[k]
-            else:
-                room -= pinned[k]
+        room, total = _free_mass(result, pinned, bounds[s], bounds[s + 1])
         for k in range(bounds[s], bounds[s + 1]):
             if pinned[k] >= 0 or total <= 1e-300 or point[k] == 0:
                 result[k] = point[k]
@@ -154,12 +161,7 @@ def em_cycles(
 def _rescale(point: Floats, pinned: Floats, bounds: Int64s) -> None:
     """Scale the free parameters of each simplex, in place, so that it sums to one."""
     for s in range(bounds.size - 1):
-        room, total = 1.0, 0.0
-        for k in range(bounds[s], bounds[s + 1]):
-            if pinned[k] < 0:
-                total += point[k]
-            else:
-                room -= pinned[k]
+        room, total = _free_mass(point, pinned, bounds[s], bounds[s + 1])
         for k in range(bounds[s], bounds[s + 1]):
             if pinned[k] >= 0:
                 point[k] = pinned[k]
